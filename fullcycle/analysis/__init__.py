@@ -1,0 +1,1 @@
+"""Diagnosis and fairness, as functions on arrays."""

@@ -1,0 +1,1 @@
+"""Recipes that add to the training rows."""

@@ -1,0 +1,1 @@
+"""Sources, the contract, leak checks and splits."""

@@ -1,0 +1,1 @@
+"""The prediction log, and what it says about the live model."""

@@ -1,0 +1,36 @@
+"""What every stage's report can do."""
+
+from typing import ClassVar, Literal, Self
+
+from fullcycle.storage import Document
+from fullcycle.workspace import Workspace
+
+Outcome = Literal["pass", "fail", "inconclusive", "not_applicable"]
+
+
+class Report(Document):
+    """Stored as reports/<stage>.json. It holds no clock time, so that reruns give equal bytes."""
+
+    stage: ClassVar[str]
+
+    @property
+    def headline(self) -> str:
+        """The result in one plain sentence."""
+        raise NotImplementedError
+
+    @property
+    def notes(self) -> list[str]:
+        """What else the user should know or do, the most important first."""
+        return []
+
+    @property
+    def blocker(self) -> str | None:
+        """Why the run must stop here, if it must."""
+        return None
+
+    def save(self, workspace: Workspace) -> None:
+        self.write(workspace.reports / f"{self.stage}.json")
+
+    @classmethod
+    def load(cls, workspace: Workspace) -> Self:
+        return cls.read(workspace.reports / f"{cls.stage}.json")

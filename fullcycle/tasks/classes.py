@@ -1,0 +1,157 @@
+"""Tasks whose answers are classes."""
+
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+import polars as pl
+
+from fullcycle.errors import require_known
+from fullcycle.tasks import metrics as m
+from fullcycle.tasks.base import Task
+from fullcycle.tasks.links import SIGMOID, SOFTMAX
+
+ValueType = Literal["text", "integer", "number", "boolean"]
+
+_PARSERS: dict[ValueType, Any] = {
+    "text": str,
+    "integer": int,
+    "number": float,
+    "boolean": lambda name: name.casefold() == "true",
+}
+# Below this share of the largest class, accuracy rewards ignoring a class.
+_SKEWED = 0.2
+
+
+class Classifier(Task):
+    classes: list[str]
+
+    error_name: ClassVar = "error rate"
+
+    @property
+    def outputs(self) -> list[str]:
+        return self.classes
+
+    def errors(self, truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return (self.decide(scores) != truth).any(axis=1).astype(np.float64)
+
+    def probabilities(self, scores: np.ndarray) -> dict[str, np.ndarray]:
+        return dict(zip(self.classes, scores.T, strict=True))
+
+    def class_numbers(self, labels: pl.Series) -> np.ndarray:
+        numbers = labels.cast(pl.String).cast(pl.Enum(self.classes), strict=False).to_physical()
+        for unknown in labels.filter(numbers.is_null()).head(1):
+            require_known(str(unknown), self.classes, "class", f"column {labels.name!r}")
+        return numbers.to_numpy()
+
+
+class OneLabel(Classifier):
+    value_type: ValueType = "text"
+    """How the user wrote the labels, which is how answers are given."""
+
+    def decode(self, encoded: np.ndarray) -> pl.Series:
+        values = [_PARSERS[self.value_type](name) for name in self.classes]
+        return pl.Series(values).gather(self.strata(encoded))
+
+    def is_skewed(self, truth: np.ndarray) -> bool:
+        counts = np.bincount(self.strata(truth), minlength=len(self.classes))
+        return bool(counts.min() < _SKEWED * counts.max())
+
+
+class Binary(OneLabel):
+    """The one output is the probability of the positive class, which is the last in `classes`."""
+
+    name: Literal["binary"] = "binary"
+    threshold: float = 0.5
+
+    link: ClassVar = SIGMOID
+    metrics: ClassVar = {
+        "accuracy": m.ACCURACY,
+        "roc_auc": m.ROC_AUC,
+        "log_loss": m.LOG_LOSS,
+        "f1": m.F1,
+        "macro_f1": m.TWO_CLASS_MACRO_F1,
+        "precision": m.PRECISION,
+        "recall": m.RECALL,
+    }
+
+    @property
+    def outputs(self) -> list[str]:
+        return self.classes[1:]
+
+    def encode(self, rows: pl.DataFrame) -> np.ndarray:
+        return self.class_numbers(rows[self.targets[0]]).astype(np.float32)[:, None]
+
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        return (scores >= self.threshold).astype(np.float32)
+
+    def probabilities(self, scores: np.ndarray) -> dict[str, np.ndarray]:
+        return super().probabilities(np.hstack([1 - scores, scores]))
+
+    def strata(self, truth: np.ndarray) -> np.ndarray:
+        return truth[:, 0].astype(np.int64)
+
+    def default_metric(self, truth: np.ndarray) -> str:
+        return "f1" if self.is_skewed(truth) else "accuracy"
+
+
+class Multiclass(OneLabel):
+    name: Literal["multiclass"] = "multiclass"
+
+    link: ClassVar = SOFTMAX
+    metrics: ClassVar = {
+        "accuracy": m.ACCURACY,
+        "roc_auc": m.ROC_AUC,
+        "log_loss": m.LOG_LOSS,
+        "macro_f1": m.MACRO_F1,
+    }
+
+    def encode(self, rows: pl.DataFrame) -> np.ndarray:
+        return self._one_hot(self.class_numbers(rows[self.targets[0]]))
+
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        return self._one_hot(scores.argmax(axis=1))
+
+    def strata(self, truth: np.ndarray) -> np.ndarray:
+        return truth.argmax(axis=1)
+
+    def default_metric(self, truth: np.ndarray) -> str:
+        return "macro_f1" if self.is_skewed(truth) else "accuracy"
+
+    def _one_hot(self, numbers: np.ndarray) -> np.ndarray:
+        return (numbers[:, None] == np.arange(len(self.classes))).astype(np.float32)
+
+
+class Multilabel(Classifier):
+    """The one target column holds each row's labels, joined by a vertical bar."""
+
+    name: Literal["multilabel"] = "multilabel"
+    thresholds: list[float] | None = None
+
+    SEPARATOR: ClassVar = "|"
+    link: ClassVar = SIGMOID
+    metrics: ClassVar = Binary.metrics | {"macro_f1": m.MACRO_F1}
+    error_name: ClassVar = "wrong labels per row"
+
+    def encode(self, rows: pl.DataFrame) -> np.ndarray:
+        pairs = (
+            pl.DataFrame({"label": rows[self.targets[0]].str.split(self.SEPARATOR)})
+            .with_row_index("row")
+            .explode("label")
+            .filter(pl.col("label") != "")
+        )
+        truth = np.zeros((rows.height, len(self.classes)), dtype=np.float32)
+        truth[pairs["row"].to_numpy(), self.class_numbers(pairs["label"])] = 1
+        return truth
+
+    def decide(self, scores: np.ndarray) -> np.ndarray:
+        return (scores >= np.array(self.thresholds or 0.5)).astype(np.float32)
+
+    def decode(self, encoded: np.ndarray) -> pl.Series:
+        names = np.array(self.classes)
+        return pl.Series([self.SEPARATOR.join(names[row]) for row in encoded > 0], dtype=pl.String)
+
+    def errors(self, truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return (self.decide(scores) != truth).sum(axis=1).astype(np.float64)
+
+    def default_metric(self, truth: np.ndarray) -> str:
+        return "macro_f1"

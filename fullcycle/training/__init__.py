@@ -1,0 +1,1 @@
+"""Model families, the search among them, and export."""

@@ -1,0 +1,104 @@
+"""Where everything in a project lives."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+
+from fullcycle.errors import FullcycleError
+from fullcycle.params import Params, read_yaml
+
+Side = Literal["train", "dev", "test"]
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def find(cls, start: Path | None = None) -> Self:
+        """The project that holds `start`, or the working directory."""
+        start = (start or Path.cwd()).resolve()
+        for folder in (start, *start.parents):
+            if (folder / "params.yaml").is_file() and (folder / "dvc.yaml").is_file():
+                return cls(folder)
+        raise FullcycleError(
+            f"{start} is not in a Fullcycle project: it has no params.yaml beside a dvc.yaml. "
+            "Change to your project's folder, or make one with `fullcycle init`."
+        )
+
+    @cached_property
+    def params(self) -> Params:
+        return Params.parse(read_yaml(self.root / "params.yaml"))
+
+    @property
+    def in_experiment(self) -> bool:
+        return "DVC_EXP_NAME" in os.environ or "DVC_EXP_BASELINE_REV" in os.environ
+
+    @property
+    def home(self) -> Path:
+        """The user's own folder. An experiment's temporary copy lacks what git ignores."""
+        for folder in self.root.parents:
+            if folder.parts[-3:] == (".dvc", "tmp", "exps"):
+                return folder.parents[2]
+        return self.root
+
+    @property
+    def contract(self) -> Path:
+        return self.root / "contract.json"
+
+    # DVC outputs: deleted and made again whenever their stage runs.
+
+    @property
+    def artifacts(self) -> Path:
+        return self.root / "artifacts"
+
+    @property
+    def snapshot(self) -> Path:
+        return self.artifacts / "snapshot.parquet"
+
+    @property
+    def schema(self) -> Path:
+        return self.artifacts / "schema.json"
+
+    @property
+    def valid(self) -> Path:
+        return self.artifacts / "valid.parquet"
+
+    @property
+    def quarantine(self) -> Path:
+        return self.artifacts / "quarantine.parquet"
+
+    def split(self, side: Side) -> Path:
+        return self.artifacts / f"{side}.parquet"
+
+    @property
+    def recipes(self) -> Path:
+        return self.artifacts / "recipes"
+
+    @property
+    def candidate(self) -> Path:
+        return self.artifacts / "candidate"
+
+    @property
+    def held_out(self) -> Path:
+        return self.artifacts / "held_out.npz"
+
+    @property
+    def test_scores(self) -> Path:
+        return self.artifacts / "test_scores.npy"
+
+    @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    # State that outlives every run, and so is never a DVC output.
+
+    @property
+    def registry(self) -> Path:
+        return self.home / "registry"
+
+    @property
+    def traffic(self) -> Path:
+        return self.home / "traffic"
