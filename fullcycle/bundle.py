@@ -1,0 +1,129 @@
+"""A fitted input, a task and exported models, with the one `predict`.
+
+On disk a bundle is a folder of JSON, arrays and ONNX. Loading it runs none of its content.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+
+from fullcycle.errors import FullcycleError
+from fullcycle.inputs import AnyInput, Views
+from fullcycle.inputs.runtime import Runner
+from fullcycle.schema.columns import Schema
+from fullcycle.schema.conform import conform
+from fullcycle.storage import Document, replacing
+
+MANIFEST = "bundle.json"
+
+
+class Manifest(Document):
+    name: str
+    data: Schema
+    input: AnyInput
+    metric: str
+    weights: dict[str, float]
+    """The raw output is the weighted sum of these ONNX files' outputs, plus the bias."""
+    bias: list[float]
+    baseline: list[float]
+    """The scores that the trivial baseline gives every row."""
+    files: dict[str, str] = {}
+    """The SHA-256 of every other file in the bundle."""
+
+
+@dataclass(frozen=True)
+class Scored:
+    rows: pl.DataFrame
+    """The features, typed as in training."""
+    scores: np.ndarray
+    warnings: list[list[str]]
+
+
+class Bundle:
+    def __init__(self, manifest: Manifest, files: dict[str, bytes]) -> None:
+        self.manifest, self.files = manifest, files
+        self.schema, self.input, self.task = manifest.data, manifest.input, manifest.data.task
+        self.input.assets.update({n: files[n] for n in files if n not in manifest.weights})
+        self._members = [(Runner(files[name]), weight) for name, weight in manifest.weights.items()]
+        self._features = self.schema.features
+        self._bias = np.array(manifest.bias)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        manifest = Manifest.read(folder / MANIFEST)
+        files = {}
+        for name, expected in manifest.files.items():
+            path = folder / Path(name).name
+            files[name] = path.read_bytes() if path.is_file() else b""
+            if _sha256(files[name]) != expected:
+                raise FullcycleError(
+                    f"{path} is missing or damaged. Restore it, or run `dvc repro` to train again."
+                )
+        return cls(manifest, files)
+
+    def save(self, folder: Path) -> None:
+        self.manifest.files = {name: _sha256(content) for name, content in self.files.items()}
+        with replacing(folder) as scratch:
+            self.manifest.write(scratch / MANIFEST)
+            for name, content in self.files.items():
+                (scratch / name).write_bytes(content)
+
+    def predict(self, frame: Any) -> Any:
+        """`prediction` and a `probability_<class>` for each class, in the same kind of frame."""
+        if isinstance(frame, pl.DataFrame):
+            return self.answers(self.scores(frame))
+        return self.answers(self.scores(as_polars(frame))).to_pandas().set_axis(frame.index)
+
+    def answers(self, scores: np.ndarray) -> pl.DataFrame:
+        chances = {f"probability_{name}": p for name, p in self.task.probabilities(scores).items()}
+        return pl.DataFrame({"prediction": self.task.decode(self.task.decide(scores)), **chances})
+
+    def scores(self, rows: pl.DataFrame) -> np.ndarray:
+        """Calibrated probabilities, or predicted values: a column for each output of the task."""
+        typed = conform(rows, self.schema, self._features)
+        return self._stack([self.score_views(views, part.height) for part, views in self._encode(typed)])
+
+    def score_with_warnings(self, rows: pl.DataFrame) -> Scored:
+        typed = conform(rows, self.schema, self._features)
+        scores, warnings = [], []
+        for part, views in self._encode(typed):
+            scores.append(self.score_views(views, part.height))
+            warnings += self.input.warnings(part, views)
+        return Scored(typed, self._stack(scores), warnings)
+
+    def score_views(self, views: Views, rows: int) -> np.ndarray:
+        raw = np.tile(self._bias, (rows, 1))
+        for member, weight in self._members:
+            raw += weight * member(views).astype(np.float64)
+        return self.task.link.activate(raw)
+
+    def baseline_scores(self, rows: int) -> np.ndarray:
+        return np.tile(self.manifest.baseline, (rows, 1))
+
+    def _encode(self, typed: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, Views]]:
+        for part in typed.iter_slices(self.input.chunk_rows):
+            yield part, self.input.encode(part)
+
+    def _stack(self, chunks: list[np.ndarray]) -> np.ndarray:
+        return np.vstack(chunks) if chunks else np.empty((0, len(self._bias)))
+
+
+def as_polars(frame: Any) -> pl.DataFrame:
+    """A Polars frame from a Polars or pandas one."""
+    if isinstance(frame, pl.DataFrame):
+        return frame
+    if not hasattr(frame, "select_dtypes"):
+        raise FullcycleError(f"Expected a pandas or Polars frame, but got {type(frame).__name__}.")
+    # Arrow refuses an object column that mixes, say, numbers and text.
+    mixed = [name for name, dtype in frame.dtypes.items() if dtype == "object"]
+    texts = {name: "string" for name in mixed if frame[name].dropna().map(type).nunique() > 1}
+    return pl.from_pandas(frame.astype(texts))
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

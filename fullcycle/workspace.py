@@ -102,3 +102,8 @@ class Workspace:
     @property
     def traffic(self) -> Path:
         return self.home / "traffic"
+
+    @property
+    def cache(self) -> Path:
+        """What is costly to make and safe to delete."""
+        return self.home / ".dvc" / "tmp" / "fullcycle"

@@ -5,12 +5,13 @@ of the task's outputs, so the code around a task need not know which one it has.
 """
 
 from abc import abstractmethod
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
 
-from fullcycle.errors import require_known
+from fullcycle.errors import FullcycleError, require_known
+from fullcycle.params.train import Threshold
 from fullcycle.stats.measure import Measure, mean
 from fullcycle.storage import Record
 from fullcycle.tasks.links import Link
@@ -52,6 +53,19 @@ class Task(Record):
     def default_metric(self, truth: np.ndarray) -> str:
         """The metric that suits these labels."""
 
+    def tuned(self, truth: np.ndarray, scores: np.ndarray, metric: str, rule: Threshold) -> Self:
+        """A copy whose decisions suit the metric, or the user's rule, on these held-out rows."""
+        if rule != Threshold():
+            raise FullcycleError(
+                f"train.threshold: a {self.name} task has no threshold. Remove the setting."
+            )
+        return self
+
+    @property
+    def cutoffs(self) -> list[float]:
+        """The threshold of each output, for a task that decides by thresholds."""
+        return []
+
     def probabilities(self, scores: np.ndarray) -> dict[str, np.ndarray]:
         """Each class's probabilities, for a task that has classes."""
         return {}
@@ -72,6 +86,10 @@ class Task(Record):
 
     def measure(self, name: str, truth: np.ndarray, scores: np.ndarray) -> Measure | None:
         return self.metric(name).measure(self.outcomes(truth, scores))
+
+    def score(self, name: str, truth: np.ndarray, scores: np.ndarray) -> float | None:
+        found = self.measure(name, truth, scores)
+        return found.value if found else None
 
     def cost(self, name: str, truth: np.ndarray, scores: np.ndarray) -> Measure:
         """What models are compared by, lower being better.

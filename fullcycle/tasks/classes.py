@@ -1,14 +1,16 @@
 """Tasks whose answers are classes."""
 
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import polars as pl
 
 from fullcycle.errors import require_known
+from fullcycle.params.train import Threshold
 from fullcycle.tasks import metrics as m
 from fullcycle.tasks.base import Task
 from fullcycle.tasks.links import SIGMOID, SOFTMAX
+from fullcycle.tasks.thresholds import choose_threshold
 
 ValueType = Literal["text", "integer", "number", "boolean"]
 
@@ -84,6 +86,14 @@ class Binary(OneLabel):
     def decide(self, scores: np.ndarray) -> np.ndarray:
         return (scores >= self.threshold).astype(np.float32)
 
+    def tuned(self, truth: np.ndarray, scores: np.ndarray, metric: str, rule: Threshold) -> Self:
+        threshold = choose_threshold(truth[:, 0], scores[:, 0], metric, rule)
+        return self.model_copy(update={"threshold": threshold})
+
+    @property
+    def cutoffs(self) -> list[float]:
+        return [self.threshold]
+
     def probabilities(self, scores: np.ndarray) -> dict[str, np.ndarray]:
         return super().probabilities(np.hstack([1 - scores, scores]))
 
@@ -96,6 +106,8 @@ class Binary(OneLabel):
 
 class Multiclass(OneLabel):
     name: Literal["multiclass"] = "multiclass"
+    emphasis: list[float] | None = None
+    """Multiplies each class's probability before the largest is taken."""
 
     link: ClassVar = SOFTMAX
     metrics: ClassVar = {
@@ -109,7 +121,16 @@ class Multiclass(OneLabel):
         return self._one_hot(self.class_numbers(rows[self.targets[0]]))
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
-        return self._one_hot(scores.argmax(axis=1))
+        return self._one_hot((scores * np.array(self.emphasis or 1)).argmax(axis=1))
+
+    def tuned(self, truth: np.ndarray, scores: np.ndarray, metric: str, rule: Threshold) -> Self:
+        super().tuned(truth, scores, metric, rule)
+        if metric != "macro_f1":
+            return self
+        shares = (truth.sum(axis=0, dtype=np.float64) + 1) / len(truth)
+        leanings = [(shares**-power).tolist() for power in (0, 0.25, 0.5, 0.75, 1)]
+        options = [self.model_copy(update={"emphasis": each}) for each in leanings]
+        return max(options, key=lambda task: task.score(metric, truth, scores) or 0)
 
     def strata(self, truth: np.ndarray) -> np.ndarray:
         return truth.argmax(axis=1)
@@ -144,7 +165,17 @@ class Multilabel(Classifier):
         return truth
 
     def decide(self, scores: np.ndarray) -> np.ndarray:
-        return (scores >= np.array(self.thresholds or 0.5)).astype(np.float32)
+        return (scores >= np.array(self.cutoffs)).astype(np.float32)
+
+    def tuned(self, truth: np.ndarray, scores: np.ndarray, metric: str, rule: Threshold) -> Self:
+        each = "f1" if metric == "macro_f1" else metric
+        pairs = zip(truth.T, scores.T, strict=True)
+        thresholds = [choose_threshold(*pair, each, rule) for pair in pairs]
+        return self.model_copy(update={"thresholds": thresholds})
+
+    @property
+    def cutoffs(self) -> list[float]:
+        return self.thresholds or [0.5] * len(self.classes)
 
     def decode(self, encoded: np.ndarray) -> pl.Series:
         names = np.array(self.classes)

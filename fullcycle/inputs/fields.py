@@ -1,0 +1,95 @@
+"""How each kind of table column becomes numbers."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from fullcycle.schema.columns import Column
+from fullcycle.schema.conform import match_key
+from fullcycle.storage import Record
+
+MOST_CATEGORIES = 200_000
+
+_DATE_PARTS = {
+    "days": lambda date: date.dt.epoch("s") / 86_400,
+    "month": lambda date: date.dt.month(),
+    "day": lambda date: date.dt.day(),
+    "weekday": lambda date: date.dt.weekday(),
+    "hour": lambda date: date.dt.hour(),
+}
+_TEXT_PARTS = {
+    "length": lambda text: text.str.len_chars(),
+    "digits": lambda text: text.str.count_matches(r"\d"),
+    "capitals": lambda text: text.str.count_matches(r"\p{Lu}"),
+    "punctuation": lambda text: text.str.count_matches(r"[\p{P}\p{S}]"),
+}
+_PARTS = {"date": _DATE_PARTS, "text": _TEXT_PARTS}
+
+
+class Number(Record):
+    """A number column, or a number derived from a date or text column."""
+
+    column: str
+    part: str | None
+    mean: float = 0.0
+    scale: float = 1.0
+    low: float = 0.0
+    high: float = 0.0
+    missing: bool = False
+    """Whether training rows lacked it."""
+
+    @classmethod
+    def fit_all(cls, rows: pl.DataFrame, column: Column) -> Iterator[Self]:
+        for part in _PARTS.get(column.kind, [None]):
+            blank = cls(column=column.name, part=part)
+            values = rows.select(blank.expression).to_series().to_numpy()
+            seen = values[np.isfinite(values)]
+            if not len(seen):
+                yield blank
+                continue
+            yield cls(
+                column=column.name,
+                part=part,
+                mean=seen.mean(),
+                scale=seen.std() or 1.0,
+                low=seen.min(),
+                high=seen.max(),
+                missing=len(seen) < len(values),
+            )
+
+    @property
+    def name(self) -> str:
+        return f"{self.column} ({self.part})" if self.part else self.column
+
+    @property
+    def expression(self) -> pl.Expr:
+        values = exactly(self.column)
+        derived = (_DATE_PARTS | _TEXT_PARTS)[self.part](values) if self.part else values
+        return derived.cast(pl.Float64).alias(self.name)
+
+
+class Category(Record):
+    column: str
+    keys: list[str]
+    """The commonest first. A category's code is its position; an unseen one comes after all."""
+
+    @classmethod
+    def fit(cls, rows: pl.DataFrame, column: Column) -> Self:
+        keys = rows.select(key=match_key(exactly(column.name))).drop_nulls()
+        counts = keys.group_by("key").len().sort("len", "key", descending=[True, False])
+        return cls(column=column.name, keys=counts["key"].head(MOST_CATEGORIES).to_list())
+
+    @cached_property
+    def expression(self) -> pl.Expr:
+        key = match_key(exactly(self.column))
+        code = key.cast(pl.Enum(self.keys), strict=False).to_physical().cast(pl.Float64)
+        return pl.when(key.is_not_null()).then(code.fill_null(len(self.keys))).alias(self.column)
+
+
+def exactly(name: str) -> pl.Expr:
+    """The column of this name, even if Polars would take the name for a pattern."""
+    is_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))
+    return pl.col(f"^{pl.escape_regex(name)}$" if is_pattern else name)

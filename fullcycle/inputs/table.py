@@ -1,0 +1,88 @@
+"""Tables of numbers, categories, dates and free text."""
+
+from functools import cached_property
+from typing import ClassVar, Self
+
+import numpy as np
+import polars as pl
+
+from fullcycle.inputs.base import Input, Views
+from fullcycle.inputs.fields import Category, Number, exactly
+from fullcycle.params.train import Effort, Train
+from fullcycle.schema.columns import Column
+
+# In standard deviations. It keeps an absurd value from overflowing inside a model.
+_FARTHEST = 1e6
+
+
+class Table(Input):
+    """Its view `dense` holds the standardised numbers, then the category codes; NaN if missing."""
+
+    name: str = "table"
+    numbers: list[Number]
+    categories: list[Category]
+
+    chunk_rows: ClassVar = 32_768
+
+    @classmethod
+    def fit(cls, rows: pl.DataFrame, features: list[Column], settings: Train) -> Self:
+        categorical = [column for column in features if column.kind == "category"]
+        others = [column for column in features if column.kind != "category"]
+        return cls(
+            numbers=[number for column in others for number in Number.fit_all(rows, column)],
+            categories=[Category.fit(rows, column) for column in categorical],
+        )
+
+    @property
+    def field_names(self) -> list[str]:
+        """A name for each column of the view `dense`."""
+        return [each.name for each in self.numbers] + [each.column for each in self.categories]
+
+    def encode(self, rows: pl.DataFrame) -> Views:
+        return Views(dense=lambda: self._dense(rows))
+
+    def summarise(self, rows: pl.DataFrame) -> pl.DataFrame:
+        categories = [exactly(category.column) for category in self.categories]
+        return rows.select(*(number.expression for number in self.numbers), *categories)
+
+    def default_families(self, effort: Effort, rows: int) -> list[str]:
+        return ["linear", "boosting", *(["forest", "mlp"] if effort == "best" else [])]
+
+    def warnings(self, rows: pl.DataFrame, views: Views) -> list[list[str]]:
+        found = super().warnings(rows, views)
+        low, high = self._usual_range
+        fields = [*self.numbers, *self.categories]
+        for row, position in np.argwhere((views["dense"] < low) | (views["dense"] > high)).tolist():
+            name = fields[position].column
+            odd = "far outside the range" if position < len(self.numbers) else "not a category"
+            found[row].append(f"{name}: {rows.get_column(name)[row]!r} is {odd} seen in training")
+        return found
+
+    def _dense(self, rows: pl.DataFrame) -> np.ndarray:
+        dense = np.empty((rows.height, len(self._expressions)), dtype=np.float32)
+        mean, scale, reach = self._scaling
+        for start in range(0, rows.height, self.chunk_rows):
+            values = rows.slice(start, self.chunk_rows).select(self._expressions).to_numpy()
+            dense[start : start + self.chunk_rows] = np.clip((values - mean) / scale, -reach, reach)
+        return dense
+
+    @cached_property
+    def _expressions(self) -> list[pl.Expr]:
+        fields: list[Number | Category] = [*self.numbers, *self.categories]
+        return [field.expression.alias(str(position)) for position, field in enumerate(fields)]
+
+    @cached_property
+    def _scaling(self) -> np.ndarray:
+        numbers = [(number.mean, number.scale, _FARTHEST) for number in self.numbers]
+        return np.array(numbers + [(0, 1, np.inf)] * len(self.categories)).T
+
+    @cached_property
+    def _usual_range(self) -> np.ndarray:
+        """A number is far out when it misses the training range by more than its width."""
+        limits = []
+        for number in self.numbers:
+            width = np.inf if number.part else number.high - number.low
+            ends = np.array([number.low - width, number.high + width])
+            limits.append((ends - number.mean) / number.scale)
+        limits += [np.array([0, len(category.keys) - 1]) for category in self.categories]
+        return np.array(limits).T

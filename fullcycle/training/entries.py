@@ -1,0 +1,83 @@
+"""A learner's progress through the folds, and a team of learners as a candidate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+
+from fullcycle.stats.measure import Measure
+from fullcycle.training.blend import Blend, fit_blend
+from fullcycle.training.folds import Fold
+from fullcycle.training.problem import Examples, Learner, Model, Problem
+from fullcycle.training.stopwatch import Stopwatch
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Augmented rows of the pool, and the real rows they came from; -1 for none."""
+
+    name: str
+    rows: np.ndarray
+    origins: np.ndarray
+
+    def extend(self, real: np.ndarray) -> np.ndarray:
+        """Add what was made from `real` rows, and nothing made from a held-out one."""
+        allowed = np.isin(self.origins, real) | (self.origins < 0)
+        return np.concatenate([real, self.rows[allowed]])
+
+
+@dataclass(eq=False)
+class Entry:
+    learner: Learner
+    recipe: Recipe | None = None
+    models: list[Model] = field(default_factory=list)
+    raws: list[np.ndarray] = field(default_factory=list)
+    """Each model's outputs on the rows that it did not see."""
+    clock: Stopwatch = field(default_factory=Stopwatch)
+
+    @property
+    def name(self) -> str:
+        return self.learner.name + (f" + {self.recipe.name}" if self.recipe else "")
+
+    def run(self, pool: Examples, folds: Sequence[Fold]) -> None:
+        """Fit the folds that it has not fitted yet."""
+        for fold in folds[len(self.models) :]:
+            held = pool.take(fold.held)
+            with self.clock:
+                model = self.learner.fit(self.training_rows(pool, fold.fit), held, self.models)
+            self.models.append(model)
+            self.raws.append(model.raw(held))
+
+    def training_rows(self, pool: Examples, real: np.ndarray) -> Examples:
+        return pool.take(self.recipe.extend(real) if self.recipe else real)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One entry or several, calibrated and judged on the held-out rows of some folds."""
+
+    entries: list[Entry]
+    blend: Blend
+    held: np.ndarray
+    scores: np.ndarray
+    cost: Measure
+
+    @classmethod
+    def judge(
+        cls, problem: Problem, pool: Examples, folds: Sequence[Fold], entries: list[Entry]
+    ) -> Self:
+        held = np.concatenate([fold.held for fold in folds])
+        raws = [np.vstack(entry.raws[: len(folds)]) for entry in entries]
+        blend = fit_blend(problem.link, raws, pool.pool_goal[held])
+        scores = problem.scores(blend(raws))
+        cost = problem.task.cost(problem.metric, problem.truth[held], scores)
+        return cls(entries, blend, held, scores, cost)
+
+    @property
+    def name(self) -> str:
+        return self.entries[0].name if len(self.entries) == 1 else "average"
+
+    @property
+    def complexity(self) -> tuple[int, int]:
+        return len(self.entries), max(entry.learner.complexity for entry in self.entries)

@@ -1,0 +1,136 @@
+"""Linear and logistic regression, with the penalty chosen on dev rows."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import onnx
+from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import Lasso, LogisticRegression, Ridge
+
+from fullcycle.params.train import Linear
+from fullcycle.tasks.links import IDENTITY, SOFTMAX
+from fullcycle.training.design import Design
+from fullcycle.training.families.baseline import prior
+from fullcycle.training.graph import INTEGER, Graph
+from fullcycle.training.problem import Examples, Learner, Model, Problem
+
+STRENGTH_STEP = 5.0
+STRENGTH_LIMITS = (1e-3, 1e5)
+# The penalty is tuned on at most this many rows, and of a multi-label task, outputs.
+TUNING_ROWS, TUNING_OUTPUTS = 50_000, 4
+
+
+@dataclass
+class Features:
+    """The design matrix, followed by the text terms if there are any."""
+
+    design: Design
+    terms: int
+
+    def matrix(self, examples: Examples) -> Any:
+        matrix = self.design.matrix(examples)
+        return sparse.hstack([matrix, examples["terms"]], format="csr") if self.terms else matrix
+
+
+@dataclass
+class LinearModel(Model):
+    features: Features
+    weights: np.ndarray
+    bias: np.ndarray
+    strength: float
+
+    def raw(self, examples: Examples) -> np.ndarray:
+        return self.features.matrix(examples) @ self.weights + self.bias
+
+    def export(self) -> onnx.ModelProto:
+        graph, design, terms = Graph(), self.features.design, self.features.terms
+        ends = len(self.weights) - terms - np.array([sum(design.sizes), 0])
+        of_numbers, of_slots, of_terms = np.split(self.weights, ends)
+        parts = [graph.op("MatMul", design.build_numbers(graph), of_numbers), self.bias]
+        if design.cells:
+            picked = graph.op("Gather", of_slots, design.build_slots(graph))
+            parts.append(graph.op("ReduceSum", picked, [1], keepdims=0))
+        if terms:
+            picked = graph.op("Gather", of_terms, graph.view("terms.indices", INTEGER))
+            values = graph.op("Unsqueeze", graph.view("terms.values"), [1])
+            parts.append(graph.op("Squeeze", graph.op("MatMul", values, picked), [1]))
+        return graph.finish(graph.op("Sum", *parts))
+
+
+@dataclass(frozen=True)
+class LinearLearner(Learner):
+    options: Linear
+
+    complexity: ClassVar = 1
+
+    def features(self, train: Examples) -> Features:
+        terms = train.sample(1)["terms"].shape[1] if "terms" in train else 0
+        return Features(Design.expanded(self.problem, train, self.options), terms)
+
+    def fit(
+        self, train: Examples, dev: Examples | None, earlier: Sequence[LinearModel] = ()
+    ) -> LinearModel:
+        features = self.features(train)
+        strength = earlier[0].strength if earlier else self.options.strength
+        if strength is None and dev is not None:
+            strength = self._tune(features, train.sample(TUNING_ROWS), dev.sample(TUNING_ROWS))
+        assert strength is not None
+        weights, bias = self._solve(features.matrix(train), train.goal, strength)
+        return LinearModel(features, weights, bias, strength)
+
+    def _tune(self, features: Features, train: Examples, dev: Examples) -> float:
+        """Walk from 1 towards a weaker or a stronger penalty for as long as dev rows gain."""
+        link, outputs = self.problem.link, self.problem.outputs
+        used = slice(None, None, 1 if link is SOFTMAX else max(outputs // TUNING_OUTPUTS, 1))
+        matrix, dev_matrix = features.matrix(train), features.matrix(dev)
+
+        def dev_loss(strength: float) -> float:
+            weights, bias = self._solve(matrix, train.goal[:, used], strength)
+            return link.loss(dev.goal[:, used], link.activate(dev_matrix @ weights + bias)).mean()
+
+        best, least = 1.0, dev_loss(1.0)
+        for step in (STRENGTH_STEP, 1 / STRENGTH_STEP):
+            while STRENGTH_LIMITS[0] <= (strength := best * step) <= STRENGTH_LIMITS[1]:
+                if (loss := dev_loss(strength)) > least * 0.999:
+                    break
+                best, least = strength, loss
+            if best != 1.0:
+                break
+        return best
+
+    def _solve(self, matrix: Any, goal: np.ndarray, strength: float) -> tuple[np.ndarray, ...]:
+        link = self.problem.link
+        weights, bias = np.zeros((matrix.shape[1], goal.shape[1])), prior(link, goal)
+        varied = np.flatnonzero(np.ptp(goal, axis=0))
+        if link is SOFTMAX and len(varied):
+            fitted = self._estimator(matrix, goal.argmax(axis=1), strength)
+            # With two classes scikit-learn keeps only the second one's row.
+            learnt = varied[-len(fitted.coef_) :]
+            bias[:], bias[varied] = fitted.intercept_.min() - np.log(len(goal)) - 5, 0
+            weights[:, learnt], bias[learnt] = fitted.coef_.T, fitted.intercept_
+            return weights, bias
+        for output in varied:
+            fitted = self._estimator(matrix, goal[:, output], strength)
+            weights[:, output], bias[output] = fitted.coef_.ravel(), np.ravel(fitted.intercept_)[0]
+        return weights, bias
+
+    def _estimator(self, matrix: Any, labels: np.ndarray, strength: float) -> Any:
+        lasso, seed = self.options.penalty == "l1", self.problem.settings.seed
+        if self.problem.link is IDENTITY:
+            estimator = Lasso(strength / len(labels)) if lasso else Ridge(strength)
+        elif lasso:
+            estimator = LogisticRegression(C=1 / strength, l1_ratio=1, solver="saga", tol=1e-3)
+        else:
+            estimator = LogisticRegression(C=1 / strength, max_iter=200)
+        with warnings.catch_warnings():
+            # Dev rows judge the fit, whether or not the solver ran to its own tolerance.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            return estimator.set_params(random_state=seed).fit(matrix, labels)
+
+
+def learners(problem: Problem) -> list[Learner]:
+    return [LinearLearner("linear", problem, problem.settings.linear)]

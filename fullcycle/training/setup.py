@@ -1,0 +1,83 @@
+"""Sets up the search for one project's rows."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from fullcycle.inputs import fit_input
+from fullcycle.params.train import Train
+from fullcycle.schema.columns import ROW, UNIT, Schema
+from fullcycle.training.entries import Recipe
+from fullcycle.training.families import family_learners
+from fullcycle.training.families.baseline import Baseline
+from fullcycle.training.folds import Fold, cross_validation, dev_fold
+from fullcycle.training.problem import Learner, Problem
+
+# Rows times outputs, up to which cross-validation is worth its cost.
+CROSS_VALIDATED_WORK = {"fast": 2_000, "balanced": 100_000, "best": 500_000}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The non-test rows, encoded once, with the learners and recipes to try on them."""
+
+    rows: pl.DataFrame
+    """The train rows, then the dev rows."""
+    schema: Schema
+    problem: Problem
+    dev: Fold
+    recipes: list[Recipe]
+
+    @classmethod
+    def prepare(
+        cls,
+        train: pl.DataFrame,
+        dev: pl.DataFrame,
+        schema: Schema,
+        settings: Train,
+        metric: str | None = None,
+        home: Path = Path(),
+        recipes: dict[str, pl.DataFrame] | None = None,
+        cache: Path | None = None,
+    ) -> Self:
+        task, real, recipes = schema.task, pl.concat([train, dev]), recipes or {}
+        pool = pl.concat([real, *recipes.values()], how="diagonal")
+        truth = task.encode(pool)
+        metric = metric or task.default_metric(truth[: real.height])
+        task.metric(metric)
+        fitted = fit_input(real, schema, settings)
+        fitted.cache_in(cache)
+        problem = Problem(task, fitted, metric, settings, home, truth, fitted.encode(pool), real.height)
+        return cls(real, schema, problem, dev_fold(train.height, dev.height), _locate(real, recipes))
+
+    @property
+    def units(self) -> np.ndarray:
+        return self.rows[UNIT].to_numpy()
+
+    def learners(self) -> list[Learner]:
+        problem, settings = self.problem, self.problem.settings
+        families = settings.models or problem.input.default_families(settings.effort, problem.rows)
+        found = (family_learners(family, problem) for family in dict.fromkeys(families))
+        return [Baseline("baseline", problem), *(each for family in found for each in family)]
+
+    def folds(self, learners: list[Learner]) -> list[Fold]:
+        settings = self.problem.settings
+        work = self.problem.rows * self.problem.outputs
+        cheap = work <= CROSS_VALIDATED_WORK[settings.effort] and not any(e.slow for e in learners)
+        wanted = cheap if settings.cross_validate is None else settings.cross_validate
+        # In time order, a fold would let a model learn from the future.
+        if wanted and self.schema.time is None:
+            return cross_validation(self.dev, self.units)
+        return [self.dev]
+
+
+def _locate(real: pl.DataFrame, recipes: dict[str, pl.DataFrame]) -> list[Recipe]:
+    located, start = [], real.height
+    for name, made in recipes.items():
+        origins = made[ROW].replace_strict(real[ROW], np.arange(real.height), default=-1)
+        located.append(Recipe(name, start + np.arange(made.height), origins.to_numpy()))
+        start += made.height
+    return located
