@@ -54,8 +54,9 @@ class Bundle:
         self._bias = np.array(manifest.bias)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, cache: Path | None = None) -> Self:
         manifest = Manifest.read(folder / MANIFEST)
+        manifest.input.cache_in(cache)
         files = {}
         for name, expected in manifest.files.items():
             path = folder / Path(name).name
@@ -86,7 +87,9 @@ class Bundle:
     def scores(self, rows: pl.DataFrame) -> np.ndarray:
         """Calibrated probabilities, or predicted values: a column for each output of the task."""
         typed = conform(rows, self.schema, self._features)
-        return self._stack([self.score_views(views, part.height) for part, views in self._encode(typed)])
+        return self._stack(
+            [self.score_views(views, part.height) for part, views in self._encode(typed)]
+        )
 
     def score_with_warnings(self, rows: pl.DataFrame) -> Scored:
         typed = conform(rows, self.schema, self._features)

@@ -94,3 +94,16 @@ def digest(*paths: Path) -> str:
                 total.update(os.fsencode(file.relative_to(path)))
                 total.update(hashlib.file_digest(stream, "sha256").digest())
     return total.hexdigest()
+
+
+@contextmanager
+def locked(path: Path, busy: str | None = None) -> Iterator[None]:
+    """Hold a lock that dies with its process. With `busy`, refuse with it instead of waiting."""
+    from filelock import FileLock, Timeout  # it brings asyncio, which most stages do not need
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(path, blocking=busy is None):
+            yield
+    except Timeout:
+        raise FullcycleError(busy) from None

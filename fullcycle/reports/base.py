@@ -9,7 +9,7 @@ Outcome = Literal["pass", "fail", "inconclusive", "not_applicable"]
 
 
 class Report(Document):
-    """Stored as reports/<stage>.json. It holds no clock time, so that reruns give equal bytes."""
+    """Stored as reports/<stage>.json. It holds no date, which would make later stages stale."""
 
     stage: ClassVar[str]
 

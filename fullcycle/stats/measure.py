@@ -28,7 +28,9 @@ class Measure:
         if units is not None:
             totals = np.bincount(np.unique(units, return_inverse=True)[1], totals)
         freedom = max(len(totals) - 1, 1)
-        return float(np.sqrt(totals @ totals * len(totals) / freedom)) / len(self.influence), freedom
+        return float(np.sqrt(totals @ totals * len(totals) / freedom)) / len(
+            self.influence
+        ), freedom
 
 
 def mean(values: np.ndarray) -> Measure:

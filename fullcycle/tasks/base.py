@@ -74,6 +74,10 @@ class Task(Record):
         """A class number for each row, by which splits and samples are balanced."""
         return np.zeros(len(truth), dtype=np.int64)
 
+    @property
+    def stratum_names(self) -> list[str]:
+        return ["all"]
+
     def loss(self, truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return self.link.loss(truth, scores)
 

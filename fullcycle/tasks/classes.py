@@ -54,6 +54,10 @@ class OneLabel(Classifier):
         values = [_PARSERS[self.value_type](name) for name in self.classes]
         return pl.Series(values).gather(self.strata(encoded))
 
+    @property
+    def stratum_names(self) -> list[str]:
+        return self.classes
+
     def is_skewed(self, truth: np.ndarray) -> bool:
         counts = np.bincount(self.strata(truth), minlength=len(self.classes))
         return bool(counts.min() < _SKEWED * counts.max())

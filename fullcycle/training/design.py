@@ -139,7 +139,9 @@ class Design:
                 require_known(name, names, "feature", "train.linear.crosses")
             buckets = options.buckets or CROSS_BUCKETS
             positions = [names.index(name) for name in cross]
-            self.cells.append([categories.get(i) or _bucket(numbers, i, buckets) for i in positions])
+            self.cells.append(
+                [categories.get(i) or _bucket(numbers, i, buckets) for i in positions]
+            )
             if self.sizes[-1] > MOST_CROSSED_CELLS:
                 raise FullcycleError(
                     f"train.linear.crosses: {cross} has {self.sizes[-1]:,} cells, and the limit "

@@ -24,7 +24,9 @@ class Graph:
     def op(self, kind: str, *inputs: Any, domain: str = "", **attributes: Any) -> str:
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
         output = f"{kind}_{len(self._graph.node)}"
-        self._graph.node.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
+        self._graph.node.append(
+            helper.make_node(kind, names, [output], domain=domain, **attributes)
+        )
         return output
 
     def columns(self, matrix: str, positions: Any) -> str:

@@ -59,13 +59,17 @@ class _Board:
         # The user's floors bind the chosen model. A loser need not reach them.
         rule = problem.settings.threshold
         rule = rule if candidate is self.chosen else type(rule)()
-        return problem.task.tuned(problem.truth[candidate.held], candidate.scores, problem.metric, rule)
+        return problem.task.tuned(
+            problem.truth[candidate.held], candidate.scores, problem.metric, rule
+        )
 
     def train_scores(self, candidate: Candidate) -> np.ndarray:
         for entry in candidate.entries:
             if entry not in self._train_raws:
                 self._train_raws[entry] = entry.models[0].raw(self.seen)
-        return self.problem.scores(candidate.blend([self._train_raws[e] for e in candidate.entries]))
+        return self.problem.scores(
+            candidate.blend([self._train_raws[e] for e in candidate.entries])
+        )
 
     def standings(self) -> list[Standing]:
         latest = {each.name: each for each in self.search.screened + self.search.finalists}

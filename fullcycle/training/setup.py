@@ -50,8 +50,12 @@ class Setup:
         task.metric(metric)
         fitted = fit_input(real, schema, settings)
         fitted.cache_in(cache)
-        problem = Problem(task, fitted, metric, settings, home, truth, fitted.encode(pool), real.height)
-        return cls(real, schema, problem, dev_fold(train.height, dev.height), _locate(real, recipes))
+        problem = Problem(
+            task, fitted, metric, settings, home, truth, fitted.encode(pool), real.height
+        )
+        return cls(
+            real, schema, problem, dev_fold(train.height, dev.height), _locate(real, recipes)
+        )
 
     @property
     def units(self) -> np.ndarray:

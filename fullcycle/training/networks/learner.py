@@ -102,12 +102,17 @@ class NetworkLearner(Learner):
         loss = LOSSES[self.problem.link]()
         schedule = _schedule(rate, epochs * batches)
         network.compile(keras.optimizers.Adam(schedule), loss, steps_per_execution=min(batches, 16))
-        arrays, callbacks = feed.arrays(train), [self._progress(epochs), keras.callbacks.TerminateOnNaN()]
+        arrays, callbacks = (
+            feed.arrays(train),
+            [self._progress(epochs), keras.callbacks.TerminateOnNaN()],
+        )
         held = None
         if dev is not None:
             held = unwrap(feed.arrays(dev)), dev.goal
             patience = self.options.patience
-            callbacks.append(keras.callbacks.EarlyStopping(patience=patience, restore_best_weights=True))
+            callbacks.append(
+                keras.callbacks.EarlyStopping(patience=patience, restore_best_weights=True)
+            )
         history = network.fit(
             unwrap(arrays), train.goal, size, epochs, 0, callbacks, validation_data=held
         ).history
@@ -122,7 +127,10 @@ class NetworkLearner(Learner):
     def _progress(self, epochs: int) -> keras.callbacks.Callback:
         def report(epoch: int, logs: dict[str, float]) -> None:
             dev = f", dev loss {logs['val_loss']:.4f}" if "val_loss" in logs else ""
-            print(f"  {self.name}: epoch {epoch + 1}/{epochs}, loss {logs['loss']:.4f}{dev}", flush=True)
+            print(
+                f"  {self.name}: epoch {epoch + 1}/{epochs}, loss {logs['loss']:.4f}{dev}",
+                flush=True,
+            )
 
         return keras.callbacks.LambdaCallback(on_epoch_end=report)
 

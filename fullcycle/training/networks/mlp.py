@@ -29,7 +29,9 @@ class Perceptron(NetworkLearner):
         return Design.plain(self.problem, train, self.view)
 
     def build(self, feed: Design, train: Examples) -> keras.Model:
-        inputs = [keras.Input(a.shape[1:], dtype=a.dtype.name) for a in feed.arrays(train.sample(1))]
+        inputs = [
+            keras.Input(a.shape[1:], dtype=a.dtype.name) for a in feed.arrays(train.sample(1))
+        ]
         # Far-out values are squeezed towards 3 standard deviations.
         parts = [inputs[0] * ops.rsqrt(1 + ops.square(inputs[0] / 3))]
         products = []

@@ -1,0 +1,54 @@
+"""Builds a new project's params.yaml."""
+
+import io
+from importlib.resources import files
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.comments import CommentedMap
+
+from fullcycle.errors import FullcycleError
+from fullcycle.params import Params
+
+
+class NewSettings:
+    """The template, edited in a way that keeps its comments."""
+
+    def __init__(self) -> None:
+        self._yaml = YAML()
+        self._yaml.width, self._yaml.default_flow_style = 4096, None
+        self._yaml.representer.add_representer(
+            type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
+        )
+        template = files("fullcycle.project") / "template" / "params.yaml"
+        self._document = self._yaml.load(template.read_text(encoding="utf-8"))
+
+    def set(self, key: str, value: Any) -> None:
+        # A column's name may hold dots, and comes last: data.types.emp.var.rate
+        *parents, name = key.split(".", 2)
+        section = self._document
+        for parent in parents:
+            if not isinstance(section.get(parent), dict):
+                section[parent] = CommentedMap()
+            section = section[parent]
+        section[name] = value
+
+    def assign(self, assignment: str) -> None:
+        """Apply KEY=VALUE, where the value is YAML."""
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise FullcycleError(f"--set {assignment}: write KEY=VALUE, as in train.effort=fast.")
+        try:
+            value = YAML(typ="safe").load(text)
+        except YAMLError:
+            value = text
+        # DVC cannot read an unquoted date.
+        self.set(key.strip(), text if hasattr(value, "isoformat") else value)
+
+    def checked(self) -> Params:
+        return Params.parse(YAML(typ="safe").load(self.text()), origin="init")
+
+    def text(self) -> str:
+        stream = io.StringIO()
+        self._yaml.dump(self._document, stream)
+        return stream.getvalue()

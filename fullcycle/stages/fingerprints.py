@@ -1,0 +1,75 @@
+"""A fingerprint of the code that each stage runs, since DVC does not follow imports."""
+
+import hashlib
+import re
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+from fullcycle.data.address import source_file
+from fullcycle.stages.graph import STAGES
+from fullcycle.storage import digest, write_text
+from fullcycle.workspace import Workspace
+
+PACKAGE = Path(__file__).parents[1]
+# Finds imports, and the import paths by which families and inputs are loaded.
+_REFERENCE = re.compile(rb"fullcycle\.([\w.]+)(?: import \(?([\w, \n]+))?")
+
+
+def fingerprints(workspace: Workspace) -> dict[str, str]:
+    installed, settings = version("fullcycle"), workspace.params.model_dump(by_alias=True)
+    found = {}
+    for stage in STAGES:
+        code = hashlib.sha256(installed.encode())
+        for module in sorted(_reachable(PACKAGE / "stages" / f"{stage}.py")):
+            code.update(_module(module)[0])
+        own = [source_file(each, workspace.home) for each in _import_paths(settings.get(stage))]
+        found[stage] = code.hexdigest() + digest(*filter(None, own))
+    return found
+
+
+def write_fingerprints(workspace: Workspace) -> None:
+    for stage, fingerprint in fingerprints(workspace).items():
+        write_text(workspace.artifacts / "fingerprints" / stage, fingerprint + "\n")
+
+
+def _import_paths(settings: object) -> list[str]:
+    """The user's own code, wherever a stage's settings name it as `module:function`."""
+    if isinstance(settings, dict):
+        settings = list(settings.values())
+    if isinstance(settings, list):
+        return [found for each in settings for found in _import_paths(each)]
+    return [settings] if isinstance(settings, str) and re.fullmatch(r"\S+:\w+", settings) else []
+
+
+def _reachable(start: Path) -> set[Path]:
+    reached, waiting = set(), [start]
+    while waiting:
+        if (module := waiting.pop()) not in reached:
+            reached.add(module)
+            waiting += _module(module)[1]
+    return reached
+
+
+@cache
+def _module(path: Path) -> tuple[bytes, list[Path]]:
+    """A module's hash, with the templates beside it, and the modules that it names."""
+    source = path.read_bytes()
+    named = set()
+    for module, names in _REFERENCE.findall(source):
+        dotted = [module, *(module + b"." + name for name in re.findall(rb"\w+", names))]
+        named |= {file for each in dotted if (file := _file(each.decode()))}
+    content = hashlib.sha256(source).digest() + _templates(path.parent)
+    return content, list(named)
+
+
+@cache
+def _templates(folder: Path) -> bytes:
+    return digest(folder / "templates").encode()
+
+
+@cache
+def _file(dotted: str) -> Path | None:
+    base = PACKAGE.joinpath(*dotted.split("."))
+    options = (base.with_name(f"{base.name}.py"), base / "__init__.py")
+    return next((option for option in options if option.is_file()), None)

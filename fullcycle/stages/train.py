@@ -1,0 +1,30 @@
+"""Searches for a model on the train and dev rows, and writes it as the candidate bundle."""
+
+import shutil
+
+import polars as pl
+
+from fullcycle.reports.train import TrainReport
+from fullcycle.schema.columns import Schema
+from fullcycle.training.outcome import train
+from fullcycle.training.setup import Setup
+from fullcycle.workspace import Workspace
+
+
+def run(workspace: Workspace) -> TrainReport:
+    recipes = sorted(workspace.recipes.glob("*.parquet"))
+    setup = Setup.prepare(
+        pl.read_parquet(workspace.split("train")),
+        pl.read_parquet(workspace.split("dev")),
+        Schema.read(workspace.schema),
+        workspace.params.train,
+        workspace.params.scope.metric,
+        workspace.home,
+        {path.stem: pl.read_parquet(path) for path in recipes},
+        workspace.cache,
+    )
+    outcome = train(setup)
+    shutil.rmtree(workspace.candidate, ignore_errors=True)
+    outcome.bundle.save(workspace.candidate)
+    outcome.held_out.write(workspace.held_out)
+    return outcome.report
