@@ -48,7 +48,7 @@ class Bundle:
     def __init__(self, manifest: Manifest, files: dict[str, bytes]) -> None:
         self.manifest, self.files = manifest, files
         self.schema, self.input, self.task = manifest.data, manifest.input, manifest.data.task
-        self.input.assets.update({n: files[n] for n in files if n not in manifest.weights})
+        self.input.attach({n: files[n] for n in files if n not in manifest.weights})
         self._members = [(Runner(files[name]), weight) for name, weight in manifest.weights.items()]
         self._features = self.schema.features
         self._bias = np.array(manifest.bias)
@@ -109,7 +109,7 @@ class Bundle:
         return np.tile(self.manifest.baseline, (rows, 1))
 
     def _encode(self, typed: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, Views]]:
-        for part in typed.iter_slices(self.input.chunk_rows):
+        for part in typed.iter_slices(self.input.batch_rows):
             yield part, self.input.encode(part)
 
     def _stack(self, chunks: list[np.ndarray]) -> np.ndarray:

@@ -3,13 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any
 
 import polars as pl
 from pydantic import PrivateAttr
 
-from fullcycle.params.train import Effort, Train
-from fullcycle.schema.columns import Column
+from fullcycle.params.train import Effort
 from fullcycle.storage import Record
 
 
@@ -24,22 +23,31 @@ class Views(dict[str, Any]):
         return self[name]
 
 
-class Input(Record):
-    """Its methods take rows that `conform` has typed."""
+class Encoding(Record):
+    """Turns rows that `conform` has typed into views."""
 
     name: str
     _assets: dict[str, bytes] = PrivateAttr(default_factory=dict)
     _cache: Path | None = PrivateAttr(default=None)
 
-    chunk_rows: ClassVar[int]
-    """How many rows to encode at a time when scoring."""
-
-    @classmethod
-    @abstractmethod
-    def fit(cls, rows: pl.DataFrame, features: list[Column], settings: Train) -> Self: ...
-
     @abstractmethod
     def encode(self, rows: pl.DataFrame) -> Views: ...
+
+    @property
+    def assets(self) -> dict[str, bytes]:
+        """Files, by name, that are stored beside the JSON."""
+        return self._assets
+
+    def attach(self, assets: dict[str, bytes]) -> None:
+        self._assets.update(assets)
+
+    def cache_in(self, folder: Path | None) -> None:
+        """Keep costly encodings in `folder`, by content."""
+        self._cache = folder
+
+
+class Input(Encoding):
+    """Each kind also has a class method `fit(rows, features, settings)`."""
 
     @abstractmethod
     def summarise(self, rows: pl.DataFrame) -> pl.DataFrame:
@@ -48,19 +56,20 @@ class Input(Record):
     @abstractmethod
     def default_families(self, effort: Effort, rows: int) -> list[str]: ...
 
+    @property
+    def batch_rows(self) -> int:
+        """How many rows to encode at a time when scoring."""
+        return 256
+
+    @property
+    def plain(self) -> "Input":
+        """The input without a pretrained encoder."""
+        return self
+
     def warnings(self, rows: pl.DataFrame, views: Views) -> list[list[str]]:
         """For each row, the ways in which it is unlike anything seen in training."""
         return [[] for _ in range(rows.height)]
 
-    def keeping(self, views: Collection[str]) -> Self:
-        """A copy without the heavy parts that these views do not need."""
+    def keeping(self, views: Collection[str]) -> "Input":
+        """The input without the heavy parts that these views do not need."""
         return self
-
-    @property
-    def assets(self) -> dict[str, bytes]:
-        """Files, by name, that are stored beside the input's JSON."""
-        return self._assets
-
-    def cache_in(self, folder: Path | None) -> None:
-        """Keep costly encodings in `folder`, by content."""
-        self._cache = folder

@@ -13,6 +13,7 @@ class Ragged(NamedTuple):
     data: np.ndarray
     indices: np.ndarray
     indptr: np.ndarray
+    width: int
 
 
 class Runner:

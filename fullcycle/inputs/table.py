@@ -1,36 +1,51 @@
 """Tables of numbers, categories, dates and free text."""
 
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from fullcycle.inputs.base import Input, Views
 from fullcycle.inputs.fields import Category, Number, exactly
+from fullcycle.inputs.terms import Terms
 from fullcycle.params.train import Effort, Train
 from fullcycle.schema.columns import Column
 
 # In standard deviations. It keeps an absurd value from overflowing inside a model.
 _FARTHEST = 1e6
+_BATCH_ROWS = 32_768
+_TERMS = "terms.npz"
 
 
 class Table(Input):
-    """Its view `dense` holds the standardised numbers, then the category codes; NaN if missing."""
+    """Its view `dense` holds the standardised numbers, then the category codes; NaN if missing.
+
+    With free text it also has the sparse view `terms`.
+    """
 
     name: str = "table"
     numbers: list[Number]
     categories: list[Category]
-
-    chunk_rows: ClassVar = 32_768
+    texts: list[str]
 
     @classmethod
     def fit(cls, rows: pl.DataFrame, features: list[Column], settings: Train) -> Self:
         categorical = [column for column in features if column.kind == "category"]
         others = [column for column in features if column.kind != "category"]
-        return cls(
+        self = cls(
             numbers=[number for column in others for number in Number.fit_all(rows, column)],
             categories=[Category.fit(rows, column) for column in categorical],
+            texts=[column.name for column in features if column.kind == "text"],
+        )
+        if self.texts:
+            self.attach({_TERMS: Terms.fit(rows[self.texts]).to_bytes()})
+        return self
+
+    @property
+    def batch_rows(self) -> int:
+        return (
+            super().batch_rows if self.texts else min(_BATCH_ROWS, 2**20 // len(self._expressions))
         )
 
     @property
@@ -39,7 +54,10 @@ class Table(Input):
         return [each.name for each in self.numbers] + [each.column for each in self.categories]
 
     def encode(self, rows: pl.DataFrame) -> Views:
-        return Views(dense=lambda: self._dense(rows))
+        views = Views(dense=lambda: self._dense(rows))
+        if self.texts:
+            views.makers["terms"] = lambda: self._terms(rows[self.texts])
+        return views
 
     def summarise(self, rows: pl.DataFrame) -> pl.DataFrame:
         categories = [exactly(category.column) for category in self.categories]
@@ -61,10 +79,14 @@ class Table(Input):
     def _dense(self, rows: pl.DataFrame) -> np.ndarray:
         dense = np.empty((rows.height, len(self._expressions)), dtype=np.float32)
         mean, scale, reach = self._scaling
-        for start in range(0, rows.height, self.chunk_rows):
-            values = rows.slice(start, self.chunk_rows).select(self._expressions).to_numpy()
-            dense[start : start + self.chunk_rows] = np.clip((values - mean) / scale, -reach, reach)
+        for start in range(0, rows.height, _BATCH_ROWS):
+            values = rows.slice(start, _BATCH_ROWS).select(self._expressions).to_numpy()
+            dense[start : start + _BATCH_ROWS] = np.clip((values - mean) / scale, -reach, reach)
         return dense
+
+    @cached_property
+    def _terms(self) -> Terms:
+        return Terms.from_bytes(self.assets[_TERMS])
 
     @cached_property
     def _expressions(self) -> list[pl.Expr]:

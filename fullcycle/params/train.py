@@ -70,6 +70,24 @@ class Mlp(Network):
     """Units in each hidden layer."""
 
 
+class Cnn(Network):
+    filters: Sizes = Field(default_factory=list)
+    """Filters in each block. By default blocks are added until the input is small."""
+    dropout: float = Field(default=0.25, ge=0, lt=1)
+    """The share of units dropped in training."""
+
+
+class Pretrained(Section):
+    model: str | None = None
+    """A Hugging Face name, a local folder, or one of the project's versions, such as `v3`."""
+    fine_tune: bool = False
+    """Also try training the whole image network, not only a new head."""
+    learning_rate: PositiveFloat = 1e-4
+    """Adam's highest step size in fine-tuning."""
+    epochs: Count | None = None
+    """The most passes over the data in fine-tuning."""
+
+
 class Threshold(Section):
     min_precision: Share | None = None
     """Find as many positives as this precision allows."""
@@ -85,13 +103,19 @@ class Train(Section):
     effort: Effort = "balanced"
     """How much work goes into the search and the diagnosis."""
     models: Names = Field(default_factory=list)
-    """Families to try. By default the input and the effort choose."""
+    """Families to try, or your own `module:name`. By default the input and the effort choose."""
     seed: NonNegativeInt = 0
     """The same data, settings and seed give the same model on the same machine."""
     cross_validate: bool | None = None
     """Hold out each part of the non-test rows in turn. By default, where it is cheap."""
+    input: Literal["table", "signal"] | None = None
+    """Whether number columns are the steps of one series. Inferred unless set."""
+    image_size: int = Field(default=64, ge=4, le=256)
+    """Larger images are reduced to about this side for networks that start from nothing."""
     threshold: Threshold = Field(default_factory=Threshold)
     linear: Linear = Field(default_factory=Linear)
     boosting: Boosting = Field(default_factory=Boosting)
     forest: Forest = Field(default_factory=Forest)
     mlp: Mlp = Field(default_factory=Mlp)
+    cnn: Cnn = Field(default_factory=Cnn)
+    pretrained: Pretrained = Field(default_factory=Pretrained)

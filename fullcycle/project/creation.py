@@ -58,7 +58,7 @@ def create(project: Path, settings: NewSettings) -> Created:
     return Created(
         project=project,
         summary=collection.report.headline,
-        input=input_name(schema),
+        input=input_name(collection.rows, schema, params.train),
         task=task.name,
         metric=metric,
         target=task.targets,

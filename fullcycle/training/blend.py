@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from fullcycle.tasks.links import IDENTITY, SOFTMAX, Link
 
 # How firmly, in rows, the weights are held to a sum of 1 and the bias to 0.
-_WEIGHT_PRIOR, _BIAS_PRIOR = 0.5, 0.5
+_WEIGHT_PRIOR, _BIAS_PRIOR = 2.0, 0.5
 MOST_ROWS = 200_000
 
 
@@ -43,10 +43,12 @@ def fit_blend(
     def objective(values: np.ndarray) -> tuple[float, np.ndarray]:
         weights, bias = values[:count], values[count:]
         scores = link.activate(np.einsum("m,mro->ro", weights, stack) + neutral + bias)
-        residual, excess = slope * (scores - goal), weights.sum() - 1
+        residual, excess = slope * (scores - goal), np.log((1 + weights.sum()) / 2)
         loss = terms * link.loss(goal, scores).sum()
         loss += (_WEIGHT_PRIOR * excess**2 + _BIAS_PRIOR * bias @ bias) / 2
-        of_weights = np.einsum("mro,ro->m", stack, residual) + _WEIGHT_PRIOR * excess
+        of_weights = np.einsum("mro,ro->m", stack, residual) + _WEIGHT_PRIOR * excess / (
+            1 + weights.sum()
+        )
         of_bias = residual.sum(axis=0) + _BIAS_PRIOR * bias
         return loss / len(goal), np.concatenate([of_weights, of_bias]) / len(goal)
 

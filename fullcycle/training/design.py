@@ -57,7 +57,7 @@ class Design:
 
     @classmethod
     def plain(cls, problem: Problem, train: Examples, view: str = "dense") -> Self:
-        table = problem.input
+        table = problem.input.plain
         if view != "dense" or not isinstance(table, Table):
             return cls(view, train.sample(1)[view].shape[1])
         first = len(table.numbers)
@@ -132,7 +132,7 @@ class Design:
         return Runner(graph.finish(*self.build(graph)).SerializeToString())
 
     def _add_crosses(self, problem: Problem, numbers: np.ndarray, options: Linear) -> None:
-        names = problem.input.field_names if isinstance(problem.input, Table) else []
+        names = table.field_names if isinstance(table := problem.input.plain, Table) else []
         categories = {cell[0].position: cell[0] for cell in self.cells}
         for cross in options.crosses:
             for name in cross:
@@ -147,6 +147,29 @@ class Design:
                     f"train.linear.crosses: {cross} has {self.sizes[-1]:,} cells, and the limit "
                     f"is {MOST_CROSSED_CELLS:,}. Cross fewer columns, or use fewer buckets."
                 )
+
+
+@dataclass(frozen=True)
+class OneHot:
+    """The design as one dense matrix, for models that Fullcycle knows nothing about."""
+
+    design: Design
+
+    def arrays(self, examples: Examples) -> list[np.ndarray]:
+        if (width := sum(self.design.sizes)) > MOST_PRODUCTS:
+            raise FullcycleError(
+                f"train.models: the categories need {width:,} one-hot columns, and your own model "
+                f"may get {MOST_PRODUCTS:,}. Add the largest to data.ignore."
+            )
+        matrix = self.design.matrix(examples)
+        return [matrix if isinstance(matrix, np.ndarray) else matrix.toarray()]
+
+    def build(self, graph: Graph) -> list[str]:
+        numbers, *slots = self.design.build(graph)
+        if not slots:
+            return [numbers]
+        ones = graph.op("OneHot", slots[0], sum(self.design.sizes), [0.0, 1.0])
+        return [graph.join([numbers, graph.op("ReduceSum", ones, [1], keepdims=0)])]
 
 
 def _bucket(numbers: np.ndarray, position: int, buckets: int) -> Level:

@@ -6,7 +6,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, compose, helper, numpy_helper
 
-FLOAT, INTEGER = TensorProto.FLOAT, TensorProto.INT64
+FLOAT, INTEGER, BYTE = TensorProto.FLOAT, TensorProto.INT64, TensorProto.UINT8
 OPSETS = {"": 18, "ai.onnx.ml": 3}
 
 

@@ -30,7 +30,9 @@ class Examples(Mapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         view = self.views[name]
         if isinstance(view, Ragged):
-            view = self.views[name] = sparse.csr_matrix(tuple(view))
+            view = self.views[name] = sparse.csr_matrix(
+                view[:3], (len(view.indptr) - 1, view.width)
+            )
         return view[self.index]
 
     def __iter__(self) -> Iterator[str]:

@@ -85,6 +85,7 @@ class Search:
         if len(entries) < 2:
             return entries
         weights = Candidate.judge(self.problem, self.pool, folds, entries).blend.weights
+        weights = weights * [entry.raws[0].std(axis=0).mean() for entry in entries]
         useful = weights > LEAST_SHARE * weights.sum()
         return [entry for entry, keep in zip(entries, useful, strict=True) if keep]
 

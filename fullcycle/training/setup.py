@@ -1,12 +1,14 @@
 """Sets up the search for one project's rows."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import polars as pl
 
+from fullcycle.errors import FullcycleError
 from fullcycle.inputs import fit_input
 from fullcycle.params.train import Train
 from fullcycle.schema.columns import ROW, UNIT, Schema
@@ -22,12 +24,13 @@ CROSS_VALIDATED_WORK = {"fast": 2_000, "balanced": 100_000, "best": 500_000}
 
 @dataclass(frozen=True)
 class Setup:
-    """The non-test rows, encoded once, with the learners and recipes to try on them."""
+    """The non-test rows, encoded once, with the families and recipes to try on them."""
 
     rows: pl.DataFrame
     """The train rows, then the dev rows."""
     schema: Schema
     problem: Problem
+    families: list[str]
     dev: Fold
     recipes: list[Recipe]
 
@@ -48,13 +51,23 @@ class Setup:
         truth = task.encode(pool)
         metric = metric or task.default_metric(truth[: real.height])
         task.metric(metric)
-        fitted = fit_input(real, schema, settings)
+        fitted, notes = fit_input(real, schema, settings), []
+        families = settings.models or fitted.default_families(settings.effort, real.height)
+        if "pretrained" in families:
+            sources = import_module("fullcycle.training.transfer.sources")
+            try:
+                fitted = sources.with_encoder(fitted, schema, settings, home, cache)
+            except FullcycleError as error:
+                if settings.models or settings.pretrained.model:
+                    raise
+                families = [family for family in families if family != "pretrained"]
+                notes.append(f"No pretrained model was tried. {error}")
         fitted.cache_in(cache)
-        problem = Problem(
-            task, fitted, metric, settings, home, truth, fitted.encode(pool), real.height
-        )
+        views = fitted.encode(pool)
+        problem = Problem(task, fitted, metric, settings, home, truth, views, real.height, notes)
+        first = dev_fold(train.height, dev.height)
         return cls(
-            real, schema, problem, dev_fold(train.height, dev.height), _locate(real, recipes)
+            real, schema, problem, list(dict.fromkeys(families)), first, _locate(real, recipes)
         )
 
     @property
@@ -62,10 +75,8 @@ class Setup:
         return self.rows[UNIT].to_numpy()
 
     def learners(self) -> list[Learner]:
-        problem, settings = self.problem, self.problem.settings
-        families = settings.models or problem.input.default_families(settings.effort, problem.rows)
-        found = (family_learners(family, problem) for family in dict.fromkeys(families))
-        return [Baseline("baseline", problem), *(each for family in found for each in family)]
+        found = (family_learners(family, self.problem) for family in self.families)
+        return [Baseline("baseline", self.problem), *(each for family in found for each in family)]
 
     def folds(self, learners: list[Learner]) -> list[Fold]:
         settings = self.problem.settings

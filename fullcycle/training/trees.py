@@ -89,7 +89,7 @@ def _lightgbm_tree(tree: dict[str, list[str]], output: int) -> tuple[dict[str, A
             # Where training saw no missing value, LightGBM reads one as zero.
             missing_goes_left = kind & 2 if kind >> 2 else threshold >= 0
             nodes[node] = (AT_MOST, feature, threshold, left, right, int(bool(missing_goes_left)))
-    keys = "modes featureids values truenodeids falsenodeids missing_value_tracks_true".split()
+    keys = ["modes", "featureids", "values", "truenodeids", "falsenodeids", "missing_value_tracks_true"]
     return dict(zip(keys, zip(*nodes, strict=True), strict=True)), leaves | {"weights": values}
 
 

@@ -10,9 +10,13 @@ FAMILIES = {
     "boosting": "fullcycle.training.families.boosting",
     "forest": "fullcycle.training.families.forest",
     "mlp": "fullcycle.training.networks.mlp",
+    "cnn": "fullcycle.training.networks.cnn",
+    "pretrained": "fullcycle.training.transfer.heads",
 }
 
 
 def family_learners(family: str, problem: Problem) -> list[Learner]:
+    if ":" in family:
+        return [import_module("fullcycle.training.families.own").own_learner(family, problem)]
     require_known(family, list(FAMILIES), "model family", "train.models")
     return import_module(FAMILIES[family]).learners(problem)

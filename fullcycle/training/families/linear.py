@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 
 from fullcycle.params.train import Linear
-from fullcycle.tasks.links import IDENTITY, SOFTMAX
+from fullcycle.tasks.links import IDENTITY, SIGMOID, SOFTMAX, Link
 from fullcycle.training.design import Design
 from fullcycle.training.families.baseline import prior
 from fullcycle.training.graph import INTEGER, Graph
@@ -67,6 +67,10 @@ class LinearLearner(Learner):
 
     complexity: ClassVar = 1
 
+    @property
+    def link(self) -> Link:
+        return self.problem.link
+
     def features(self, train: Examples) -> Features:
         terms = train.sample(1)["terms"].shape[1] if "terms" in train else 0
         return Features(Design.expanded(self.problem, train, self.options), terms)
@@ -84,8 +88,8 @@ class LinearLearner(Learner):
 
     def _tune(self, features: Features, train: Examples, dev: Examples) -> float:
         """Walk from 1 towards a weaker or a stronger penalty for as long as dev rows gain."""
-        link, outputs = self.problem.link, self.problem.outputs
-        used = slice(None, None, 1 if link is SOFTMAX else max(outputs // TUNING_OUTPUTS, 1))
+        link, outputs = self.link, self.problem.outputs
+        used = slice(None, None, max(outputs // TUNING_OUTPUTS, 1) if link is SIGMOID else 1)
         matrix, dev_matrix = features.matrix(train), features.matrix(dev)
 
         def dev_loss(strength: float) -> float:
@@ -103,8 +107,11 @@ class LinearLearner(Learner):
         return best
 
     def _solve(self, matrix: Any, goal: np.ndarray, strength: float) -> tuple[np.ndarray, ...]:
-        link = self.problem.link
+        link = self.link
         weights, bias = np.zeros((matrix.shape[1], goal.shape[1])), prior(link, goal)
+        if link is IDENTITY:
+            fitted = self._estimator(matrix, goal, strength)
+            return fitted.coef_.reshape(goal.shape[1], -1).T, bias * 0 + fitted.intercept_
         varied = np.flatnonzero(np.ptp(goal, axis=0))
         if link is SOFTMAX and len(varied):
             fitted = self._estimator(matrix, goal.argmax(axis=1), strength)
@@ -120,7 +127,7 @@ class LinearLearner(Learner):
 
     def _estimator(self, matrix: Any, labels: np.ndarray, strength: float) -> Any:
         lasso, seed = self.options.penalty == "l1", self.problem.settings.seed
-        if self.problem.link is IDENTITY:
+        if self.link is IDENTITY:
             estimator = Lasso(strength / len(labels)) if lasso else Ridge(strength)
         elif lasso:
             estimator = LogisticRegression(C=1 / strength, l1_ratio=1, solver="saga", tol=1e-3)
@@ -132,5 +139,32 @@ class LinearLearner(Learner):
             return estimator.set_params(random_state=seed).fit(matrix, labels)
 
 
+@dataclass(frozen=True)
+class LinearOnView(LinearLearner):
+    """A head on features that something else has made."""
+
+    view: str
+
+    complexity: ClassVar = 2
+
+    def features(self, train: Examples) -> Features:
+        return Features(Design.plain(self.problem, train, self.view), terms=0)
+
+
+class LeastSquares(LinearOnView):
+    """Fits even classes by squared error, which suits far more features than rows.
+
+    Calibration then scales its outputs into logits.
+    """
+
+    @property
+    def link(self) -> Link:
+        return IDENTITY
+
+
 def learners(problem: Problem) -> list[Learner]:
-    return [LinearLearner("linear", problem, problem.settings.linear)]
+    options = problem.settings.linear
+    found: list[Learner] = [LinearLearner("linear", problem, options)]
+    if "convolutions" in problem.views.makers:
+        found.append(LeastSquares("linear on convolutions", problem, options, "convolutions"))
+    return found

@@ -50,8 +50,11 @@ class TrainedNetwork(Model):
         return np.vstack([self.network.predict_on_batch(unwrap(batch)) for batch in batches])
 
     def export(self) -> onnx.ModelProto:
-        graph = Graph()
-        return graph.finish(graph.inline(to_onnx(self.network), *self.feed.build(graph))[0])
+        """The second output is what the last layer sees, for a later model to start from."""
+        graph, network = Graph(), self.network
+        if isinstance(last := network.layers[-1], keras.layers.Dense):
+            network = keras.Model(network.input, [network.output, last.input])
+        return graph.finish(*graph.inline(to_onnx(network), *self.feed.build(graph)))
 
 
 @dataclass(frozen=True)
@@ -69,10 +72,12 @@ class NetworkLearner(Learner):
     def build(self, feed: Any, train: Examples) -> keras.Model:
         """A new network from the feed's arrays to raw outputs."""
 
-    def head(self, hidden: Any, train: Examples) -> Any:
+    def head(self, hidden: Any, train: Examples, kernel: str = "glorot_uniform") -> Any:
         """The output layer. It starts at the trivial baseline, which saves the first epochs."""
         start = keras.initializers.Constant(prior(self.problem.link, train.goal))
-        return keras.layers.Dense(self.problem.outputs, bias_initializer=start)(hidden)
+        return keras.layers.Dense(
+            self.problem.outputs, kernel_initializer=kernel, bias_initializer=start
+        )(hidden)
 
     def activated(self, layer: Any, inputs: Any) -> Any:
         """`layer` with the penalty, normalisation and ReLU that the settings ask for."""
