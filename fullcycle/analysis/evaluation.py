@@ -56,7 +56,8 @@ def evaluate(
 
 def calibration(truth: np.ndarray, scores: np.ndarray) -> Line:
     """Bands are of equal width, since most scores of a many-class task lie near zero."""
-    edges = np.linspace(*np.quantile(scores, [0.001, 0.999]), CALIBRATION_BANDS + 1)[1:-1]
+    low, high = np.quantile(scores, [0.001, 0.999])
+    edges = np.linspace(low, high, CALIBRATION_BANDS + 1)[1:-1]
     band = np.searchsorted(edges, scores)
     counts = np.bincount(band)
     x, y = (np.bincount(band, each)[counts > 0] / counts[counts > 0] for each in (scores, truth))

@@ -31,7 +31,8 @@ def cycle(project: str) -> None:
         try:
             for stage, needs in stage_graph(workspace.root).items():
                 named = reproduce.with_options(name=stage)
-                futures[stage] = named.submit(project, stage, wait_for=[futures[n] for n in needs])
+                earlier = [futures[need] for need in needs]
+                futures[stage] = named.submit(project, stage, return_state=False, wait_for=earlier)
             # Let the other branches finish before a failure ends the flow.
             for future in futures.values():
                 future.wait()

@@ -28,7 +28,7 @@ class Runner:
         self.views = sorted({each.name.split(".")[0] for each in self._session.get_inputs()})
 
     def outputs(self, views: Mapping[str, Any]) -> list[np.ndarray]:
-        feed = {}
+        feed: dict[str, np.ndarray] = {}
         for name in self.views:
             view = views[name]
             feed |= {name: view} if isinstance(view, np.ndarray) else _padded(name, view)

@@ -69,9 +69,8 @@ class Table(Input):
     def warnings(self, rows: pl.DataFrame, views: Views) -> list[list[str]]:
         found = super().warnings(rows, views)
         low, high = self._usual_range
-        fields = [*self.numbers, *self.categories]
         for row, position in np.argwhere((views["dense"] < low) | (views["dense"] > high)).tolist():
-            name = fields[position].column
+            name = self._fields[position].column
             odd = "far outside the range" if position < len(self.numbers) else "not a category"
             found[row].append(f"{name}: {rows.get_column(name)[row]!r} is {odd} seen in training")
         return found
@@ -85,13 +84,18 @@ class Table(Input):
         return dense
 
     @cached_property
+    def _fields(self) -> list[Number | Category]:
+        return [*self.numbers, *self.categories]
+
+    @cached_property
     def _terms(self) -> Terms:
         return Terms.from_bytes(self.assets[_TERMS])
 
     @cached_property
     def _expressions(self) -> list[pl.Expr]:
-        fields: list[Number | Category] = [*self.numbers, *self.categories]
-        return [field.expression.alias(str(position)) for position, field in enumerate(fields)]
+        return [
+            field.expression.alias(str(position)) for position, field in enumerate(self._fields)
+        ]
 
     @cached_property
     def _scaling(self) -> np.ndarray:

@@ -14,7 +14,8 @@ from fullcycle.workspace import Workspace
 _TABLES = f"""
 PRAGMA journal_mode = WAL;
 PRAGMA user_version = {FORMAT};
-CREATE TABLE IF NOT EXISTS predictions (id TEXT, at REAL, version INTEGER, inputs TEXT, scores TEXT);
+CREATE TABLE IF NOT EXISTS predictions
+(id TEXT, at REAL, version INTEGER, inputs TEXT, scores TEXT);
 """
 
 

@@ -4,8 +4,9 @@ import io
 from importlib.resources import files
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.error import YAMLError
 
 from fullcycle.errors import FullcycleError
 from fullcycle.params import Params

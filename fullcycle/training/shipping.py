@@ -39,7 +39,8 @@ class Shipper:
         self._models = {entry: self._final_models(entry) for entry in chosen.entries}
         shift, scale = problem.scaling
         trivial = prior(problem.link, pool.goal)
-        weights, files, views = {}, {}, set()
+        files: dict[str, bytes] = {}
+        weights, views = {}, set()
         for entry, weight in zip(chosen.entries, chosen.blend.weights, strict=True):
             for each in (exports := self.exports(entry)):
                 name = f"model-{len(files) + 1}.onnx"

@@ -13,6 +13,10 @@ import numpy as np
 from fullcycle.training.graph import Graph
 
 AT_MOST, EQUALS, LEAF = b"BRANCH_LEQ", b"BRANCH_EQ", b"LEAF"
+_NODE_KEYS = (
+    *("modes", "featureids", "values"),
+    *("truenodeids", "falsenodeids", "missing_value_tracks_true"),
+)
 
 
 @dataclass
@@ -89,8 +93,9 @@ def _lightgbm_tree(tree: dict[str, list[str]], output: int) -> tuple[dict[str, A
             # Where training saw no missing value, LightGBM reads one as zero.
             missing_goes_left = kind & 2 if kind >> 2 else threshold >= 0
             nodes[node] = (AT_MOST, feature, threshold, left, right, int(bool(missing_goes_left)))
-    keys = ["modes", "featureids", "values", "truenodeids", "falsenodeids", "missing_value_tracks_true"]
-    return dict(zip(keys, zip(*nodes, strict=True), strict=True)), leaves | {"weights": values}
+    return dict(zip(_NODE_KEYS, zip(*nodes, strict=True), strict=True)), leaves | {
+        "weights": values
+    }
 
 
 def _category_codes(tree: dict[str, list[str]], split: int) -> list[int]:

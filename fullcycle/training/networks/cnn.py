@@ -79,7 +79,7 @@ class Convolutional(NetworkLearner):
 def learners(problem: Problem) -> list[Learner]:
     if not (source := Raw.of(problem.examples())):
         raise FullcycleError(
-            f"train.models: cnn needs images, sound or a signal, and this is a {problem.input.name} "
-            "input. Take it off the list, or set train.input to signal."
+            "train.models: cnn needs images, sound or a signal, and this is a "
+            f"{problem.input.name} input. Take it off the list, or set train.input to signal."
         )
     return [Convolutional("cnn", problem, problem.settings.cnn, source)]

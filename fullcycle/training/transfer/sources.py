@@ -43,7 +43,8 @@ def with_encoder(
         return _for_text(base, name or TEXT_MODEL, home)
     raise FullcycleError(
         f"train.models: no public pretrained model fits this {base.name} input. "
-        f"Set {_SETTING} to one of your own versions, such as v1, or take `pretrained` off the list."
+        f"Set {_SETTING} to one of your own versions, such as v1, "
+        "or take `pretrained` off the list."
     )
 
 
@@ -60,8 +61,9 @@ def model_file(name: str, home: Path, file: str) -> Path:
         return Path(cached if isinstance(cached, str) else hf_hub_download(name, file))
     except (OSError, ValueError) as error:
         raise FullcycleError(
-            f"{_SETTING}: {name} is not a folder here, and {file} could not be fetched from Hugging "
-            f"Face ({type(error).__name__}). Check the name and the connection, or give a folder."
+            f"{_SETTING}: {name} is not a folder here, and {file} could not be fetched from "
+            f"Hugging Face ({type(error).__name__}). "
+            "Check the name and the connection, or give a folder."
         ) from None
 
 
