@@ -83,7 +83,7 @@ class LinearLearner(Learner):
         if strength is None and dev is not None:
             strength = self._tune(features, train.sample(TUNING_ROWS), dev.sample(TUNING_ROWS))
         assert strength is not None
-        weights, bias = self._solve(features.matrix(train), train.goal, strength)
+        weights, bias = self._solve(features.matrix(train), train.goal, train.weights, strength)
         return LinearModel(features, weights, bias, strength)
 
     def _tune(self, features: Features, train: Examples, dev: Examples) -> float:
@@ -93,7 +93,7 @@ class LinearLearner(Learner):
         matrix, dev_matrix = features.matrix(train), features.matrix(dev)
 
         def dev_loss(strength: float) -> float:
-            weights, bias = self._solve(matrix, train.goal[:, used], strength)
+            weights, bias = self._solve(matrix, train.goal[:, used], train.weights, strength)
             return link.loss(dev.goal[:, used], link.activate(dev_matrix @ weights + bias)).mean()
 
         best, least = 1.0, dev_loss(1.0)
@@ -106,26 +106,30 @@ class LinearLearner(Learner):
                 break
         return best
 
-    def _solve(self, matrix: Any, goal: np.ndarray, strength: float) -> tuple[np.ndarray, ...]:
+    def _solve(
+        self, matrix: Any, goal: np.ndarray, counts: np.ndarray | None, strength: float
+    ) -> tuple[np.ndarray, ...]:
         link = self.link
         weights, bias = np.zeros((matrix.shape[1], goal.shape[1])), prior(link, goal)
         if link is IDENTITY:
-            fitted = self._estimator(matrix, goal, strength)
+            fitted = self._estimator(matrix, goal, counts, strength)
             return fitted.coef_.reshape(goal.shape[1], -1).T, bias * 0 + fitted.intercept_
         varied = np.flatnonzero(np.ptp(goal, axis=0))
         if link is SOFTMAX and len(varied):
-            fitted = self._estimator(matrix, goal.argmax(axis=1), strength)
+            fitted = self._estimator(matrix, goal.argmax(axis=1), counts, strength)
             # With two classes scikit-learn keeps only the second one's row.
             learnt = varied[-len(fitted.coef_) :]
             bias[:], bias[varied] = fitted.intercept_.min() - np.log(len(goal)) - 5, 0
             weights[:, learnt], bias[learnt] = fitted.coef_.T, fitted.intercept_
             return weights, bias
         for output in varied:
-            fitted = self._estimator(matrix, goal[:, output], strength)
+            fitted = self._estimator(matrix, goal[:, output], counts, strength)
             weights[:, output], bias[output] = fitted.coef_.ravel(), np.ravel(fitted.intercept_)[0]
         return weights, bias
 
-    def _estimator(self, matrix: Any, labels: np.ndarray, strength: float) -> Any:
+    def _estimator(
+        self, matrix: Any, labels: np.ndarray, counts: np.ndarray | None, strength: float
+    ) -> Any:
         lasso, seed = self.options.penalty == "l1", self.problem.settings.seed
         if self.link is IDENTITY:
             estimator = Lasso(strength / len(labels)) if lasso else Ridge(strength)
@@ -136,7 +140,7 @@ class LinearLearner(Learner):
         with warnings.catch_warnings():
             # Dev rows judge the fit, whether or not the solver ran to its own tolerance.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            return estimator.set_params(random_state=seed).fit(matrix, labels)
+            return estimator.set_params(random_state=seed).fit(matrix, labels, counts)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,9 @@ from fullcycle.training.graph import OPSETS, Graph
 from fullcycle.training.networks.health import examine
 from fullcycle.training.problem import Examples, Learner, Model
 
+# Each fold builds a new network, which TensorFlow takes for wasteful retracing.
+tf.get_logger().setLevel("ERROR")
+
 LOSSES = {
     SIGMOID: lambda: keras.losses.BinaryCrossentropy(from_logits=True),
     SOFTMAX: lambda: keras.losses.CategoricalCrossentropy(from_logits=True),
@@ -119,7 +122,14 @@ class NetworkLearner(Learner):
                 keras.callbacks.EarlyStopping(patience=patience, restore_best_weights=True)
             )
         history = network.fit(
-            unwrap(arrays), train.goal, size, epochs, 0, callbacks, validation_data=held
+            unwrap(arrays),
+            train.goal,
+            size,
+            epochs,
+            0,
+            callbacks,
+            validation_data=held,
+            sample_weight=train.weights,
         ).history
         if held is None:
             return TrainedNetwork(network, feed, epochs)
