@@ -16,6 +16,7 @@ COMMANDS = {
     "status": "fullcycle.cli.status:status",
     "predict": "fullcycle.cli.predict:predict",
     "serve": "fullcycle.cli.serve:serve",
+    "check": "fullcycle.cli.check:check",
     "stage": "fullcycle.cli.stage:stage",
 }
 

@@ -1,0 +1,13 @@
+"""`fullcycle check`"""
+
+from pkgutil import resolve_name
+
+import typer
+
+CHECKS: dict[str, str] = {}
+
+check = typer.Typer(
+    help="Run an analysis on anyone's files, with no project.", no_args_is_help=True
+)
+for name, command in CHECKS.items():
+    check.command(name)(resolve_name(command))
