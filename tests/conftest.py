@@ -1,0 +1,32 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.projects import Project, customers
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
+settings.load_profile("seeded")
+# Tests run side by side, and OpenMP threads that spin would starve each other.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_prefect_home(tmp_path_factory):
+    os.environ["PREFECT_HOME"] = str(tmp_path_factory.mktemp("prefect"))
+    os.environ.pop("PREFECT_API_URL", None)
+
+
+@pytest.fixture(scope="session")
+def deployed(tmp_path_factory):
+    """A churn project after `dvc repro`, with v1 live. Do not change it: use `project`."""
+    root = tmp_path_factory.mktemp("deployed") / "churn"
+    made = Project.init(root, customers(), "--target", "churned", "--sensitive", "gender")
+    made.dvc("repro")
+    return made
+
+
+@pytest.fixture
+def project(deployed, tmp_path):
+    """A copy of `deployed` for one test."""
+    return deployed.copy(tmp_path / "churn")
