@@ -34,7 +34,7 @@ class Boosting(Section):
     rounds: Count = 3000
     """The most trees for each output. Training stops earlier once dev rows stop gaining."""
     min_leaf_rows: Count | None = None
-    """The fewest rows in a leaf. By default 20, or fewer for small data."""
+    """The fewest rows in a leaf. By default 5 to 20, and fewer for small data."""
     l2: NonNegativeFloat = 1.0
     """The penalty on leaf values."""
     feature_share: float | None = Field(default=None, gt=0, le=1)

@@ -4,7 +4,7 @@ Model families know a task only by its link and its number of outputs.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,8 @@ class Link:
     invert: Callable[[np.ndarray], np.ndarray]
     loss: Callable[[np.ndarray, np.ndarray], np.ndarray]
     """Each row's loss, from its truth and its scores."""
+    slope: Callable[[np.ndarray], np.ndarray] = lambda residual: residual
+    """The loss's derivative by the raw output, from the scores minus the truth."""
 
 
 def _log(probabilities: np.ndarray) -> np.ndarray:
@@ -42,4 +44,11 @@ IDENTITY = Link(
     activate=lambda raw: raw,
     invert=lambda scores: scores,
     loss=lambda truth, scores: ((truth - scores) ** 2).mean(axis=1),
+    slope=lambda residual: 2 * residual,
+)
+# What training aims at when the metric is the absolute error, rounded off near zero.
+MEDIAN = replace(
+    IDENTITY,
+    loss=lambda truth, scores: np.hypot(truth - scores, 1e-3).mean(axis=1),
+    slope=lambda residual: residual / np.hypot(residual, 1e-3),
 )

@@ -1,11 +1,12 @@
 """Metrics, each giving its value and every row's influence on it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fullcycle.stats.measure import Measure, average, mean, ratio
+from fullcycle.tasks.links import MEDIAN, Link
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Metric:
     bounds: tuple[float, float] = (0.0, 1.0)
     smooth: bool = False
     """Whether it moves with every score, and so tells close models apart."""
+    aim: Link | None = None
+    """What training should minimise, where the task's own loss would mislead it."""
 
     @property
     def sign(self) -> int:
@@ -89,5 +92,5 @@ TWO_CLASS_MACRO_F1 = Metric(
 ROC_AUC = Metric(_macro_auc, smooth=True)
 LOG_LOSS = _cost(lambda seen: mean(seen.loss))
 RMSE = _cost(_rmse)
-MAE = _cost(lambda seen: mean(np.abs(seen.truth - seen.scores)[:, 0]))
+MAE = replace(_cost(lambda seen: mean(np.abs(seen.truth - seen.scores)[:, 0])), aim=MEDIAN)
 R2 = Metric(_r2, bounds=(-np.inf, 1.0), smooth=True)

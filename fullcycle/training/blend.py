@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from fullcycle.tasks.links import IDENTITY, SOFTMAX, Link
+from fullcycle.tasks.links import SOFTMAX, Link
 
 # How firmly, in rows, the weights are held to a sum of 1 and the bias to 0.
 _WEIGHT_PRIOR, _BIAS_PRIOR = 2.0, 0.5
@@ -36,14 +36,12 @@ def fit_blend(
     centres = stack.mean(axis=1)
     stack -= centres[:, None]
     neutral = centres.mean(axis=0) if fixed is None else fixed @ centres
-    # The gradient of each link's loss is (scores - goal) times this.
-    slope = 2.0 if link is IDENTITY else 1.0
     terms = 1 if link is SOFTMAX else outputs
 
     def objective(values: np.ndarray) -> tuple[float, np.ndarray]:
         weights, bias = values[:count], values[count:]
         scores = link.activate(np.einsum("m,mro->ro", weights, stack) + neutral + bias)
-        residual, excess = slope * (scores - goal), np.log((1 + weights.sum()) / 2)
+        residual, excess = link.slope(scores - goal), np.log((1 + weights.sum()) / 2)
         loss = terms * link.loss(goal, scores).sum()
         loss += (_WEIGHT_PRIOR * excess**2 + _BIAS_PRIOR * bias @ bias) / 2
         of_weights = np.einsum("mro,ro->m", stack, residual) + _WEIGHT_PRIOR * excess / (

@@ -69,7 +69,7 @@ class Candidate:
     ) -> Self:
         held = np.concatenate([fold.held for fold in folds])
         raws = [np.vstack(entry.raws[: len(folds)]) for entry in entries]
-        blend = fit_blend(problem.link, raws, pool.pool_goal[held])
+        blend = fit_blend(problem.aim, raws, pool.pool_goal[held])
         scores = problem.scores(blend(raws))
         cost = problem.task.cost(problem.metric, problem.truth[held], scores)
         return cls(entries, blend, held, scores, cost)

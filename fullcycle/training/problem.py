@@ -91,6 +91,11 @@ class Problem:
         return self.task.link
 
     @property
+    def aim(self) -> Link:
+        """The link whose loss suits the metric best."""
+        return self.task.metric(self.metric).aim or self.link
+
+    @property
     def outputs(self) -> int:
         return self.truth.shape[1]
 

@@ -15,6 +15,8 @@ from fullcycle.training.problem import Examples, Learner, Problem
 EQUAL, HOPELESS = 1.0, 2.5
 # A member with a smaller share of an average is not worth its latency.
 LEAST_SHARE = 0.08
+# With more dev rows than this, a loser stays in the race only if it is simpler than the leader.
+FEW_DEV_ROWS = 500
 
 
 @dataclass
@@ -61,10 +63,16 @@ class Search:
         """Those that could yet win, alone or in an average, with the leader first."""
         ranked = sorted(rivals, key=_cost)
         team = self._team([each.entries[0] for each in ranked], self.folds[:1])
+        leader, unsure = ranked[0], len(self.folds[0].held) < FEW_DEV_ROWS
         return [
             each.entries[0]
             for each in ranked
-            if each.entries[0] in team or self._lead(ranked[0], each) <= HOPELESS
+            if each is leader
+            or each.entries[0] in team
+            or (
+                self._lead(leader, each) <= HOPELESS
+                and (unsure or each.complexity < leader.complexity)
+            )
         ]
 
     def _try_recipes(self, entries: list[Entry], recipes: Sequence[Recipe]) -> list[Entry]:

@@ -72,4 +72,4 @@ class Shipper:
         # The bias made up for a shift between train and dev, which the refit has partly learnt.
         dev = self.search.pool.take(self.search.folds[0].held)
         raws = [self._models[entry][0].raw(dev) for entry in chosen.entries]
-        return fit_blend(self.search.problem.link, raws, dev.goal, chosen.blend.weights).bias
+        return fit_blend(self.search.problem.aim, raws, dev.goal, chosen.blend.weights).bias

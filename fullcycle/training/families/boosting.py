@@ -8,14 +8,39 @@ import lightgbm
 import numpy as np
 import onnx
 
-from fullcycle.tasks.links import IDENTITY, SIGMOID, SOFTMAX
+from fullcycle.tasks.links import IDENTITY, MEDIAN, SIGMOID, SOFTMAX
 from fullcycle.training.design import Design
 from fullcycle.training.graph import Graph
 from fullcycle.training.problem import Examples, Learner, Model, Problem
 from fullcycle.training.trees import Trees
 
-OBJECTIVES = {SIGMOID: "binary", SOFTMAX: "multiclass", IDENTITY: "regression"}
-LEARNING_RATES = {"fast": 0.15, "balanced": 0.08, "best": 0.04}
+OBJECTIVES = {SIGMOID: "binary", SOFTMAX: "multiclass", IDENTITY: "regression", MEDIAN: "l1"}
+
+
+@dataclass(frozen=True)
+class Shape:
+    leaves: int
+    leaf_rows: int
+    feature_share: float
+    bins: int = 255
+    random_splits: bool = False
+    pace: float = 1.0
+    """Multiplies the learning rate. Weak trees need longer steps."""
+
+
+# They are far apart on purpose: one of them suits the data, and their errors average out.
+SHAPES = {
+    "shallow": Shape(8, 5, 0.3, bins=1023, pace=1.5),
+    "medium": Shape(24, 20, 0.5, bins=1023),
+    "deep": Shape(64, 10, 0.8),
+    "random": Shape(48, 5, 1.0, random_splits=True, pace=2.0),
+}
+TRIED = {"fast": ["medium"], "balanced": ["shallow", "deep"], "best": list(SHAPES)}
+LEARNING_RATES = {"fast": 0.15, "balanced": 0.08, "best": 0.05}
+# Beyond this many rows times outputs, steps grow, so that the number of trees does not.
+LARGE = 50_000
+# Up to this many categories, a split tests one at a time, which overfits less than a set.
+FEW_CATEGORIES = 64
 
 
 @dataclass
@@ -38,7 +63,7 @@ class Boosters(Model):
 
 @dataclass(frozen=True)
 class Boosting(Learner):
-    shape: dict[str, Any]
+    shape: Shape
 
     complexity: ClassVar = 3
     averages_folds: ClassVar = True
@@ -74,30 +99,33 @@ class Boosting(Learner):
         return list(np.ascontiguousarray(examples.goal.T))
 
     def _options(self, rows: int) -> dict[str, Any]:
-        settings, link = self.problem.settings, self.problem.link
-        chosen = settings.boosting
-        options = {
-            "objective": OBJECTIVES[link],
-            "num_class": self.problem.outputs if link is SOFTMAX else 1,
-            "learning_rate": LEARNING_RATES[settings.effort],
-            "min_data_in_leaf": int(np.clip(rows // 30, 2, 20)),
+        problem, shape, given = self.problem, self.shape, self.problem.settings.boosting
+        haste = max(problem.rows * problem.outputs / LARGE, 1) ** 0.3
+        rate = min(LEARNING_RATES[problem.settings.effort] * shape.pace * haste, 0.3)
+        return {
+            "objective": OBJECTIVES[problem.aim],
+            "num_class": problem.outputs if problem.link is SOFTMAX else 1,
+            "learning_rate": given.learning_rate or rate,
+            "num_leaves": given.leaves or shape.leaves,
+            "min_data_in_leaf": given.min_leaf_rows or int(np.clip(rows // 30, 2, shape.leaf_rows)),
+            "feature_fraction_bynode": given.feature_share or shape.feature_share,
+            "lambda_l2": given.l2,
+            "max_bin": shape.bins,
+            "extra_trees": shape.random_splits,
+            "max_cat_to_onehot": FEW_CATEGORIES,
             "min_data_per_group": int(np.clip(rows // 30, 2, 100)),
-            "lambda_l2": chosen.l2,
-            "seed": settings.seed,
+            "seed": problem.settings.seed,
             "deterministic": True,
             "force_col_wise": True,
             "feature_pre_filter": False,
             "verbosity": -1,
         }
-        given = {
-            "num_leaves": chosen.leaves,
-            "learning_rate": chosen.learning_rate,
-            "min_data_in_leaf": chosen.min_leaf_rows,
-            "feature_fraction_bynode": chosen.feature_share,
-        }
-        return options | self.shape | {name: v for name, v in given.items() if v is not None}
 
 
 def learners(problem: Problem) -> list[Learner]:
-    shapes = {"boosting": {"num_leaves": 24, "feature_fraction_bynode": 0.5, "max_bin": 1023}}
-    return [Boosting(name, problem, shape) for name, shape in shapes.items()]
+    settings = problem.settings
+    names = ["medium"] if settings.boosting.leaves else TRIED[settings.effort]
+    return [
+        Boosting("boosting" + f" ({name})" * (len(names) > 1), problem, SHAPES[name])
+        for name in names
+    ]

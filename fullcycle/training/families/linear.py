@@ -169,6 +169,9 @@ class LeastSquares(LinearOnView):
 def learners(problem: Problem) -> list[Learner]:
     options = problem.settings.linear
     found: list[Learner] = [LinearLearner("linear", problem, options)]
+    if problem.settings.effort == "best" and not options.buckets:
+        bucketed = options.model_copy(update={"buckets": 16})
+        found.append(LinearLearner("linear (bucketed)", problem, bucketed))
     if "convolutions" in problem.views.makers:
         found.append(LeastSquares("linear on convolutions", problem, options, "convolutions"))
     return found

@@ -15,7 +15,7 @@ import tf2onnx
 
 from fullcycle.params.train import Network
 from fullcycle.reports.train import Curve
-from fullcycle.tasks.links import IDENTITY, SIGMOID, SOFTMAX
+from fullcycle.tasks.links import IDENTITY, MEDIAN, SIGMOID, SOFTMAX
 from fullcycle.training.families.baseline import prior
 from fullcycle.training.graph import OPSETS, Graph
 from fullcycle.training.networks.health import examine
@@ -28,6 +28,7 @@ LOSSES = {
     SIGMOID: lambda: keras.losses.BinaryCrossentropy(from_logits=True),
     SOFTMAX: lambda: keras.losses.CategoricalCrossentropy(from_logits=True),
     IDENTITY: keras.losses.MeanSquaredError,
+    MEDIAN: keras.losses.MeanAbsoluteError,
 }
 # Learning from the dev rows too continues from the chosen weights, for this share of the epochs.
 REFIT_SHARE = 0.35
@@ -107,7 +108,7 @@ class NetworkLearner(Learner):
         if dev is None:
             network.set_weights(earlier[0].network.get_weights())
             epochs, rate = math.ceil(earlier[0].epochs * REFIT_SHARE), rate * REFIT_SHARE
-        loss = LOSSES[self.problem.link]()
+        loss = LOSSES[self.problem.aim]()
         schedule = _schedule(rate, epochs * batches)
         network.compile(keras.optimizers.Adam(schedule), loss, steps_per_execution=min(batches, 16))
         arrays, callbacks = (
