@@ -1,15 +1,14 @@
 """`fullcycle predict`"""
 
-import uuid
 from pathlib import Path
 from typing import Annotated
 
-import polars as pl
 import typer
 
 from fullcycle.bundle import Bundle
 from fullcycle.data.sources import read
 from fullcycle.monitoring.log import PredictionLog
+from fullcycle.monitoring.log.writing import Ids, append
 from fullcycle.release.registry import Registry
 from fullcycle.storage import replacing
 from fullcycle.workspace import Workspace
@@ -24,12 +23,8 @@ def predict(
     version = registry.live()
     bundle = Bundle.load(registry.bundle(version))
     scored = bundle.score_with_warnings(read(source, settings=workspace.params.data))
-    ids = [uuid.uuid4().hex for _ in scored.warnings]
+    ids = Ids.fresh(1, len(scored.scores))
     if log:
-        PredictionLog.of(workspace).append(
-            version, ids, scored.rows.to_dicts(), scored.scores.tolist()
-        )
+        ids = append(PredictionLog.of(workspace), version, scored.rows, scored.scores)
     with replacing(out) as scratch:
-        bundle.answers(scored.scores).insert_column(0, pl.Series("prediction_id", ids)).write_csv(
-            scratch
-        )
+        bundle.answers(scored.scores).insert_column(0, ids.to_series()).write_csv(scratch)

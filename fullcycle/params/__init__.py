@@ -16,6 +16,7 @@ from fullcycle.params.monitor import Monitor
 from fullcycle.params.release import Audit, Deploy
 from fullcycle.params.scope import Scope
 from fullcycle.params.section import Section
+from fullcycle.params.serve import Serve
 from fullcycle.params.train import Train
 
 
@@ -31,6 +32,7 @@ class Params(Section):
     analyze: Analyze = Field(default_factory=Analyze)
     audit: Audit = Field(default_factory=Audit)
     deploy: Deploy = Field(default_factory=Deploy)
+    serve: Serve = Field(default_factory=Serve)
     monitor: Monitor = Field(default_factory=Monitor)
 
     @classmethod

@@ -1,6 +1,5 @@
 """The HTTP API."""
 
-import uuid
 from typing import Any
 
 import polars as pl
@@ -9,6 +8,7 @@ from fastapi import Body, FastAPI, HTTPException
 from fullcycle.bundle import Bundle
 from fullcycle.errors import FullcycleError
 from fullcycle.monitoring.log import PredictionLog
+from fullcycle.monitoring.log.writing import append
 from fullcycle.release.registry import Registry
 from fullcycle.workspace import Workspace
 
@@ -31,8 +31,7 @@ def create_app(workspace: Workspace) -> FastAPI:
             )
         except FullcycleError as error:
             raise HTTPException(422, str(error)) from None
-        ids = [uuid.uuid4().hex for _ in scored.warnings]
-        log.append(version, ids, scored.rows.to_dicts(), scored.scores.tolist())
+        ids = append(log, version, scored.rows, scored.scores).to_list()
         answers, chances = (
             bundle.answers(scored.scores)["prediction"],
             bundle.task.probabilities(scored.scores),

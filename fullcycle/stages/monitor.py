@@ -7,6 +7,7 @@ from scipy.special import chdtrc
 from fullcycle.analysis.bands import bands
 from fullcycle.bundle import MANIFEST, Manifest
 from fullcycle.monitoring.log import PredictionLog
+from fullcycle.monitoring.log.reading import read_new
 from fullcycle.release.evidence import REFERENCE
 from fullcycle.release.registry import Registry
 from fullcycle.reports.monitor import Alert, MonitorReport
@@ -17,15 +18,13 @@ from fullcycle.workspace import Workspace
 def run(workspace: Workspace) -> MonitorReport:
     registry = Registry(workspace.registry)
     live = None if workspace.in_experiment else registry.history().live
-    logged = (
-        PredictionLog.of(workspace).newest(live, workspace.params.monitor.window) if live else []
-    )
-    if not live or not logged:
+    log = PredictionLog.of(workspace)
+    after = max(0, log.revision().predictions - workspace.params.monitor.window)
+    logged = read_new(log, live or 0, after).rows
+    if not live or logged.is_empty():
         return MonitorReport(version=live, rows=0)
     manifest = Manifest.read(registry.bundle(live) / MANIFEST)
-    current = conform(
-        pl.DataFrame(logged, infer_schema_length=None), manifest.data, manifest.data.features
-    )
+    current = conform(logged, manifest.data, manifest.data.features)
     reference = pl.read_parquet(registry.folder(live) / REFERENCE)
     both = pl.concat([manifest.input.summarise(reference), manifest.input.summarise(current)])
     alerts = []
