@@ -7,6 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from fullcycle.tasks.links import SOFTMAX, Link
+from fullcycle.training.threads import one_thread
 
 # How firmly, in rows, the weights are held to a sum of 1 and the bias to 0.
 _WEIGHT_PRIOR, _BIAS_PRIOR = 2.0, 0.5
@@ -52,12 +53,13 @@ def fit_blend(
 
     start = np.full(count, 1 / count) if fixed is None else fixed
     limits = [(0, None) if fixed is None else (weight, weight) for weight in start]
-    values = minimize(
-        objective,
-        np.concatenate([start, np.zeros(outputs)]),
-        jac=True,
-        method="L-BFGS-B",
-        bounds=limits + [(None, None)] * outputs,
-        options={"maxiter": 60, "ftol": 1e-7},
-    ).x
+    with one_thread():
+        values = minimize(
+            objective,
+            np.concatenate([start, np.zeros(outputs)]),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=limits + [(None, None)] * outputs,
+            options={"maxiter": 60, "ftol": 1e-7},
+        ).x
     return Blend(values[:count], neutral + values[count:] - values[:count] @ centres)

@@ -4,22 +4,22 @@ import time
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from fullcycle.errors import FullcycleError
+from fullcycle.inputs import Input
 from fullcycle.inputs.runtime import Runner
 from fullcycle.training.problem import Examples, Model
 
 # In raw output, relative to its size. Rounding in float32 stays well below it.
 TOLERANCE = 2e-3
-TIMED_CALLS = 7
+TIMED_CALLS = 3
 
 
 @dataclass(frozen=True)
 class Export:
     graph: bytes
-    views: list[str]
-    milliseconds: float
-    """For one encoded row."""
+    runner: Runner
 
 
 def export(name: str, model: Model, probe: Examples) -> Export:
@@ -41,13 +41,16 @@ def export(name: str, model: Model, probe: Examples) -> Export:
             f"train.models: {name} cannot be exported faithfully: on real rows the ONNX copy is "
             f"off by up to {np.max(gap):.3g}. Change the model, or take it off the list."
         )
-    return Export(graph, runner.views, _milliseconds(runner, probe.sample(1)))
+    return Export(graph, runner)
 
 
-def _milliseconds(runner: Runner, row: Examples) -> float:
-    views, times = {name: row[name] for name in runner.views}, []
+def milliseconds(exports: list[Export], encoding: Input, row: pl.DataFrame) -> float:
+    """How long it takes to encode one row and run these graphs on it."""
+    times = []
     for _ in range(TIMED_CALLS):
         start = time.perf_counter()
-        runner(views)
+        views = encoding.encode(row)
+        for each in exports:
+            each.runner(views)
         times.append(time.perf_counter() - start)
     return 1000 * min(times)

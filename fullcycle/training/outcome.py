@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from fullcycle.analysis.held_out import HeldOut
 from fullcycle.bundle import Bundle
 from fullcycle.reports.train import Standing, TrainReport
 from fullcycle.tasks import Task
 from fullcycle.training.entries import Candidate, Entry
+from fullcycle.training.export import milliseconds
 from fullcycle.training.search import Search
 from fullcycle.training.setup import Setup
 from fullcycle.training.shipping import Shipper
@@ -28,9 +30,10 @@ def train(setup: Setup) -> Outcome:
     problem, learners = setup.problem, setup.learners()
     search = Search(problem, problem.examples(), setup.folds(learners), setup.units)
     chosen = search.run(learners, setup.recipes)
-    board = _Board(search, Shipper(search), chosen)
+    board = _Board(search, Shipper(search), chosen, setup.rows.head(1))
     task = board.tuned(chosen)
     bundle = board.shipper.bundle(chosen, setup.schema, task)
+    problem.input.cache_in(None)  # or the latencies would be those of a cache
     report = TrainReport(
         input=problem.input.name,
         task=task.name,
@@ -48,9 +51,11 @@ def train(setup: Setup) -> Outcome:
 
 
 class _Board:
-    def __init__(self, search: Search, shipper: Shipper, chosen: Candidate) -> None:
+    def __init__(
+        self, search: Search, shipper: Shipper, chosen: Candidate, row: pl.DataFrame
+    ) -> None:
         self.search, self.shipper, self.chosen = search, shipper, chosen
-        self.problem = search.problem
+        self.problem, self.row = search.problem, row
         self.seen = search.pool.take(search.folds[0].fit).sample(TRAIN_SAMPLE)
         self._train_raws: dict[Entry, np.ndarray] = {}
 
@@ -80,6 +85,8 @@ class _Board:
         dev = self.search.folds[0].held
         dev_scores = candidate.scores[: len(dev)]
         exports = [each for entry in candidate.entries for each in self.shipper.exports(entry)]
+        encoding = self.problem.input.keeping({view for e in exports for view in e.runner.views})
+        files = [each.graph for each in exports] + list(encoding.assets.values())
         return Standing(
             name=candidate.name,
             members=[entry.name for entry in candidate.entries],
@@ -87,8 +94,8 @@ class _Board:
             dev=task.score(metric, truth[dev], dev_scores),
             dev_loss=task.loss(truth[dev], dev_scores).mean(),
             fit_seconds=round(sum(entry.clock.seconds for entry in candidate.entries), 2),
-            size_bytes=sum(len(each.graph) for each in exports),
-            latency_ms=round(sum(each.milliseconds for each in exports), 3),
+            size_bytes=sum(map(len, files)) if exports else 0,
+            latency_ms=round(milliseconds(exports, encoding, self.row), 3),
             chosen=candidate is self.chosen,
             curve=None if candidate.entries[1:] else candidate.entries[0].models[0].curve,
         )

@@ -45,7 +45,7 @@ class Shipper:
             for each in (exports := self.exports(entry)):
                 name = f"model-{len(files) + 1}.onnx"
                 files[name], weights[name] = each.graph, scale * weight / len(exports)
-                views.update(each.views)
+                views.update(each.runner.views)
         bias = self._bias(chosen, in_time_order=schema.time is not None) if files else trivial
         kept = problem.input.keeping(views)
         manifest = Manifest(

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 import onnx
+from joblib import Parallel, delayed
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
@@ -17,6 +18,7 @@ from fullcycle.training.design import Design
 from fullcycle.training.families.baseline import prior
 from fullcycle.training.graph import INTEGER, Graph
 from fullcycle.training.problem import Examples, Learner, Model, Problem
+from fullcycle.training.threads import one_thread
 
 STRENGTH_STEP = 5.0
 STRENGTH_LIMITS = (1e-3, 1e5)
@@ -106,7 +108,12 @@ class LinearLearner(Learner):
                 break
         return best
 
-    def _solve(
+    def _solve(self, *arguments: Any) -> tuple[np.ndarray, ...]:
+        # Dev rows judge the fit, whether or not the solver ran to its own tolerance.
+        with one_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            return self._weights(*arguments)
+
+    def _weights(
         self, matrix: Any, goal: np.ndarray, counts: np.ndarray | None, strength: float
     ) -> tuple[np.ndarray, ...]:
         link = self.link
@@ -122,8 +129,8 @@ class LinearLearner(Learner):
             bias[:], bias[varied] = fitted.intercept_.min() - np.log(len(goal)) - 5, 0
             weights[:, learnt], bias[learnt] = fitted.coef_.T, fitted.intercept_
             return weights, bias
-        for output in varied:
-            fitted = self._estimator(matrix, goal[:, output], counts, strength)
+        fits = (delayed(self._estimator)(matrix, goal[:, k], counts, strength) for k in varied)
+        for output, fitted in zip(varied, Parallel(-1, prefer="threads")(fits), strict=True):
             weights[:, output], bias[output] = fitted.coef_.ravel(), np.ravel(fitted.intercept_)[0]
         return weights, bias
 
@@ -137,10 +144,7 @@ class LinearLearner(Learner):
             estimator = LogisticRegression(C=1 / strength, l1_ratio=1, solver="saga", tol=1e-3)
         else:
             estimator = LogisticRegression(C=1 / strength, max_iter=200)
-        with warnings.catch_warnings():
-            # Dev rows judge the fit, whether or not the solver ran to its own tolerance.
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            return estimator.set_params(random_state=seed).fit(matrix, labels, counts)
+        return estimator.set_params(random_state=seed).fit(matrix, labels, counts)
 
 
 @dataclass(frozen=True)
