@@ -2,13 +2,15 @@
 
 import hashlib
 import re
+import sys
 from functools import cache
+from importlib.machinery import PathFinder
 from importlib.metadata import version
 from pathlib import Path
 
-from fullcycle.data.address import source_file
+from fullcycle.data.address import is_callable
 from fullcycle.stages.graph import STAGES
-from fullcycle.storage import digest, write_text
+from fullcycle.storage import digest, files_under, write_text
 from fullcycle.workspace import Workspace
 
 PACKAGE = Path(__file__).parents[1]
@@ -23,8 +25,9 @@ def fingerprints(workspace: Workspace) -> dict[str, str]:
         code = hashlib.sha256(installed.encode())
         for module in sorted(_reachable(PACKAGE / "stages" / f"{stage}.py")):
             code.update(_module(module)[0])
-        own = [source_file(each, workspace.home) for each in _import_paths(settings.get(stage))]
-        found[stage] = code.hexdigest() + digest(*filter(None, own))
+        own = [_source_file(each, workspace.home) for each in _import_paths(settings.get(stage))]
+        files = [f for path in own if path for f in files_under(path) if f.suffix == ".py"]
+        found[stage] = code.hexdigest() + digest(*files)
     return found
 
 
@@ -39,7 +42,18 @@ def _import_paths(settings: object) -> list[str]:
         settings = list(settings.values())
     if isinstance(settings, list):
         return [found for each in settings for found in _import_paths(each)]
-    return [settings] if isinstance(settings, str) and re.fullmatch(r"\S+:\w+", settings) else []
+    return [settings] if isinstance(settings, str) and is_callable(settings) else []
+
+
+def _source_file(reference: str, home: Path) -> Path | None:
+    """Found without running it. A package counts whole, since its modules use each other."""
+    module = reference.rpartition(":")[0]
+    if module.endswith(".py"):
+        return home / module
+    spec = PathFinder.find_spec(module.split(".")[0], [str(home), *sys.path])
+    if spec and spec.submodule_search_locations:
+        return Path(spec.submodule_search_locations[0])
+    return Path(spec.origin) if spec and spec.origin else None
 
 
 def _reachable(start: Path) -> set[Path]:
