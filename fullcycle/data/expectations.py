@@ -1,0 +1,118 @@
+"""Checks rows against the contract. This is the only module that imports Great Expectations."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import great_expectations as gx
+import polars as pl
+from great_expectations.data_context.types.base import ProgressBarsConfig
+from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
+
+from fullcycle.data.contract import REQUIRED_COLUMNS, Expectation
+from fullcycle.errors import FullcycleError, listing
+from fullcycle.reports.validate import Finding
+
+_RULE = "fullcycle_rule"
+
+
+@dataclass
+class Breaches:
+    rows: pl.Series
+    """For each row, a rule that it breaks, or null."""
+    findings: list[Finding]
+    """Rules that the table as a whole breaks."""
+
+
+def check(rows: pl.DataFrame, expectations: list[Expectation]) -> Breaches:
+    """A rule for every row marks the rows that break it. Any other rule judges the table."""
+    breaches = Breaches(pl.repeat(None, rows.height, dtype=pl.String, eager=True), [])
+    for rule, result in _results(rows, expectations):
+        if result.success:
+            continue
+        arguments = rule.get("kwargs", {})
+        columns = [
+            value
+            for name, value in arguments.items()
+            if name.startswith("column") and isinstance(value, str)
+        ]
+        wording = _describe(rule)
+        if _is_for_every_row(rule) and (positions := result.result.get("unexpected_index_list")):
+            breaches.rows.scatter(positions, f"{', '.join(columns)}: breaks {wording}")
+            continue
+        message = (
+            f"{listing(columns) or 'The table'} breaks {wording}: {_evidence(result)}. "
+            "Mend the data or, if the change is real, edit contract.json."
+        )
+        severity = "stop" if _is_critical(rule) else "warning"
+        breaches.findings.append(
+            Finding(kind="contract", severity=severity, columns=columns, message=message)
+        )
+    return breaches
+
+
+def _is_critical(rule: Expectation) -> bool:
+    return rule.get("severity", "critical") == "critical"
+
+
+def _is_for_every_row(rule: Expectation) -> bool:
+    return _is_critical(rule) and rule.get("kwargs", {}).get("mostly", 1) == 1
+
+
+def _results(rows: pl.DataFrame, rules: list[Expectation]) -> list[tuple[Expectation, Any]]:
+    context = gx.get_context(mode="ephemeral")
+    context.variables.progress_bars = ProgressBarsConfig(globally=False)
+    # Files' contents are large, and no rule can say more of them than whether they are there.
+    table = rows.with_columns(pl.col(pl.Binary).bin.size()).to_pandas()
+    asset = context.data_sources.add_pandas("source").add_dataframe_asset("rows")
+    batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": table})
+
+    def run(numbers: list[int], detail: str) -> dict[int, Any]:
+        suite = gx.ExpectationSuite("contract", [_build(rules[at], at, rows) for at in numbers])
+        form = {"result_format": detail, "return_unexpected_index_query": False}
+        results = batch.validate(suite, result_format=form).results if numbers else []
+        return {result.expectation_config.meta[_RULE]: result for result in results}
+
+    # Listing the rows that break a rule is slow, so it is done only for rules that failed.
+    results = run(list(range(len(rules))), "BOOLEAN_ONLY")
+    results |= run([at for at, result in results.items() if not result.success], "COMPLETE")
+    return [(rules[at], results[at]) for at in sorted(results)]
+
+
+def _build(rule: Expectation, number: int, rows: pl.DataFrame) -> Any:
+    try:
+        arguments = dict(rule.get("kwargs", {}))
+        if rule["type"] == REQUIRED_COLUMNS:
+            # Collection has stopped for any missing column that the user does not ignore.
+            arguments["column_set"] = [name for name in arguments["column_set"] if name in rows]
+        return ExpectationConfiguration(
+            rule["type"], arguments, meta={_RULE: number}
+        ).to_domain_obj()
+    except Exception as error:
+        cause = " ".join(str(error).split())[:300]
+        raise FullcycleError(
+            f"contract.json: expectation {number + 1} ({rule.get('type')}) is not valid: {cause}"
+        ) from None
+
+
+def _describe(rule: Expectation) -> str:
+    shown = [
+        f"{name} {listing(value, most=4) if isinstance(value, list) else value}"
+        for name, value in rule.get("kwargs", {}).items()
+        if not name.startswith("column")
+    ]
+    return rule["type"] + (f" ({'; '.join(shown)})" if shown else "")
+
+
+def _evidence(result: Any) -> str:
+    found = result.result
+    if "unexpected_percent" in found:
+        odd = sorted(
+            {str(value) for value in found.get("partial_unexpected_list", [])} - {"nan", "None"}
+        )
+        examples = f", such as {listing(odd[:3])}" if odd else ""
+        return f"{found['unexpected_percent']:.0f}% of its values do not fit{examples}"
+    if "observed_value" in found:
+        return f"it is {found['observed_value']}"
+    errors = result.exception_info or {}
+    first = errors if "exception_message" in errors else next(iter(errors.values()), {})
+    return f"it could not be checked ({first.get('exception_message')})"

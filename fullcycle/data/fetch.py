@@ -1,0 +1,145 @@
+"""Brings a source's files to the local disk, unpacked."""
+
+import bz2
+import gzip
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+from urllib.parse import quote, urlsplit
+
+import fsspec
+import pyarrow as pa
+
+from fullcycle.data import address, limits
+from fullcycle.data.formats import READERS
+from fullcycle.errors import FullcycleError, suggestion
+
+Named = tuple[Path, str]
+"""A local file, and what to call it in messages."""
+
+_DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
+    ".gz": gzip.open,
+    ".tgz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": lambda path: pa.input_stream(str(path), compression="zstd"),
+}
+_ARCHIVES = (".zip", ".tar")
+_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError)
+_BLOCK = 2**20
+
+
+def files_of(source: str, home: Path) -> Iterator[Named]:
+    """Each table file in turn. A temporary one lasts until the next is asked for."""
+    files = address.local_files(source, home)
+    if files is None:
+        yield from _downloaded(source)
+        return
+    if not files:
+        path = home / Path(source).expanduser()
+        beside = [file.name for file in path.parent.glob("*")] if not path.exists() else []
+        hint = suggestion(path.name, beside) if beside else ""
+        raise FullcycleError(f"There is no file at {path}. {hint}".strip())
+    for file in _tables_among(files):
+        yield from _unpacked(file, file.name)
+
+
+@contextmanager
+def hiding_secrets(source: str, secrets: dict[str, str]) -> Iterator[None]:
+    """Report any failure of a driver without the values that came from the environment."""
+    try:
+        yield
+    except FullcycleError:
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        for name, value in secrets.items():
+            parts = urlsplit(value) if "://" in value else None
+            pieces = [
+                value,
+                quote(value, safe=""),
+                *([parts.password, parts.query] if parts else []),
+            ]
+            for piece in filter(None, pieces):
+                cause = cause.replace(piece, f"${name}")
+        raise FullcycleError(f"{source} could not be read. {cause}") from None
+
+
+def _tables_among(files: Iterable[Any]) -> list[Any]:
+    """Where some files are plainly tables, the rest are notes and licences."""
+    files = sorted(files, key=address.natural_order)
+    plain = (*READERS, *_DECOMPRESSORS, *_ARCHIVES)
+    return [file for file in files if str(file).lower().endswith(plain)] or files
+
+
+def _downloaded(source: str) -> Iterator[Named]:
+    url, secrets = address.expand(source)
+    with hiding_secrets(source, secrets), TemporaryDirectory() as folder:
+        system, path = fsspec.url_to_fs(url)
+        if url.startswith(("http://", "https://")):
+            paths = [url]
+        else:
+            found = system.glob(path) if "*" in path else system.find(path)
+            paths = [each for each in found if not address.is_stray(Path(Path(each).name))]
+        if not paths:
+            raise FullcycleError(f"There is no file at {source}.")
+        for each in _tables_among(paths):
+            name = Path(urlsplit(each).path).name or "download"
+            where = source if len(paths) == 1 else name
+            with system.open(each, block_size=0 if each == url else None) as stream:
+                copy = _copy(stream, Path(folder, name), None, where)
+            yield from _unpacked(copy, where)
+            copy.unlink()
+
+
+def _unpacked(file: Path, where: str) -> Iterator[Named]:
+    suffix = file.suffix.lower()
+    if suffix not in _DECOMPRESSORS and suffix not in _ARCHIVES:
+        yield file, where
+        return
+    size = file.stat().st_size
+    try:
+        with TemporaryDirectory() as folder:
+            if suffix in _DECOMPRESSORS:
+                inner = Path(folder, file.stem + ".tar" * (suffix == ".tgz"))
+                with _DECOMPRESSORS[suffix](file) as stream:
+                    _copy(stream, inner, size, where)
+                yield from _unpacked(inner, where) if inner.suffix == ".tar" else [(inner, where)]
+                return
+            for name, stream in _members(file, where):
+                copy = _copy(stream, Path(folder, Path(name).name), size, where)
+                yield copy, f"{name} in {where}"
+                copy.unlink()
+    except (*_DAMAGE, zipfile.BadZipFile, tarfile.TarError) as error:
+        raise FullcycleError(f"{where} could not be unpacked: {error}") from None
+
+
+def _members(file: Path, where: str) -> Iterator[tuple[str, IO[bytes]]]:
+    archive: Any
+    if file.suffix.lower() == ".zip":
+        archive = zipfile.ZipFile(file)
+        sizes = {each.filename: each.file_size for each in archive.infolist() if not each.is_dir()}
+        open_member = archive.open
+    else:
+        archive = tarfile.open(file, "r:")  # noqa: SIM115
+        sizes = {each.name: each.size for each in archive if each.isfile()}
+        open_member = archive.extractfile
+    with archive:
+        limits.check_size(sum(sizes.values()), file.stat().st_size, where)
+        for name in _tables_among(name for name in sizes if not address.is_stray(Path(name))):
+            with open_member(name) as stream:
+                yield name, stream
+
+
+def _copy(stream: IO[bytes], path: Path, packed_size: int | None, where: str) -> Path:
+    with path.open("wb") as copy:
+        while block := stream.read(_BLOCK):
+            copy.write(block)
+            limits.check_size(copy.tell(), packed_size, where)
+    return path

@@ -1,0 +1,203 @@
+"""The one reader: any source becomes a frame that is ready to be typed."""
+
+import importlib
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from fullcycle.data import address, limits
+from fullcycle.data.fetch import files_of
+from fullcycle.data.formats import read_file
+from fullcycle.data.formats.layout import distinct_names
+from fullcycle.data.formats.reading import Reading
+from fullcycle.data.spelling import Speller
+from fullcycle.errors import FullcycleError, listing
+from fullcycle.params.data import Data
+from fullcycle.schema.columns import Schema, name_key
+from fullcycle.schema.parse import as_text
+
+_DATABASE = re.compile(r"(sqlite|postgres(ql)?|mysql|mariadb|mssql|oracle|duckdb)(\+\w+)?://")
+
+
+def read(
+    source: str, home: Path = Path(), settings: Data | None = None, schema: Schema | None = None
+) -> pl.DataFrame:
+    """All of a source's rows. With a model's schema, doubts are settled as in its training."""
+    return Reader(home, settings, schema).read(source)
+
+
+def read_batches(
+    source: str, home: Path = Path(), settings: Data | None = None, schema: Schema | None = None
+) -> Iterator[pl.DataFrame]:
+    """The same rows in order, holding little of a CSV or Parquet file in memory at a time."""
+    return Reader(home, settings, schema).batches(source)
+
+
+class Reader:
+    def __init__(
+        self,
+        home: Path,
+        settings: Data | None = None,
+        schema: Schema | None = None,
+        expected: Sequence[str] = (),
+    ) -> None:
+        settings = settings or Data(source="")
+        order = settings.columns or (schema.source_names if schema else [])
+        named = [name for names in settings.named_columns.values() for name in names]
+        self.reading = Reading(settings, order, known=[*order, *expected, *named])
+        self.spellings: dict[str, dict[str, Any]] = {}
+        """For each column, the fields of Column that record how it was spelt."""
+        self._home = home
+        self._trained = {column.name: column for column in schema.columns} if schema else {}
+
+    def read(self, source: str) -> pl.DataFrame:
+        parts = {}
+        for batches in self._parts(source):
+            rows = pl.concat(batches, rechunk=True)
+            speller = Speller(self.reading, self._trained)
+            speller.study(rows)
+            parts[len(parts), self.reading.where] = _without_padding_columns(speller.respell(rows))
+            self.spellings = speller.learnt | self.spellings
+        if not parts:
+            raise FullcycleError(f"{source} holds no table.")
+        (_, first), *_ = parts
+        names = set(parts[0, first].columns)
+        for (_, where), rows in parts.items():
+            if odd := sorted(names.symmetric_difference(rows.columns)):
+                if len(odd) >= len(names):
+                    raise FullcycleError(
+                        f"{where} and {first} are different tables: only one has {listing(odd)}. "
+                        "Name one file, or a pattern such as folder/sales-*.csv."
+                    )
+                self.reading.notes.append(f"Only one of {where} and {first} has {listing(odd)}.")
+        return stack(list(parts.values()))
+
+    def batches(self, source: str) -> Iterator[pl.DataFrame]:
+        # A file's spelling may show only in its last rows, so files are read twice.
+        studied = (
+            [self._study(part) for part in self._parts(source)] if address.is_path(source) else []
+        )
+        for batches in self._parts(source):
+            speller = studied.pop(0) if studied else None
+            for rows in batches:
+                yield (speller or self._study(iter([rows]))).respell(rows)
+
+    def _study(self, batches: Iterator[pl.DataFrame]) -> Speller:
+        speller = Speller(self.reading, self._trained)
+        for rows in batches:
+            speller.study(rows)
+        return speller
+
+    def _parts(self, source: str) -> Iterator[Iterator[pl.DataFrame]]:
+        """The batches of each file, or of the source's one result."""
+        reading = self.reading
+        reading.where, reading.separator = source, None
+        if address.is_callable(source):
+            yield iter([self._named(_call(source, self._home))])
+        elif query := self._query(source):
+            # SQLAlchemy is slow to import, and most projects never need it.
+            database = importlib.import_module("fullcycle.data.database")
+            yield iter([self._named(database.read_query(*query, self._home))])
+        else:
+            try:
+                for path, reading.where in files_of(source, self._home):
+                    reading.separator = None
+                    yield map(self._named, read_file(path, reading))
+            except OSError as error:
+                raise FullcycleError(f"{source} could not be read: {error}") from None
+
+    def _query(self, source: str) -> tuple[str, str] | None:
+        """The database's URL and the query, which may follow the URL after a #."""
+        if not address.is_url(source):
+            return None
+        url, _, own = source.partition("#")
+        settings = self.reading.settings
+        if not own and settings.query and source == settings.source:
+            return url, settings.query
+        if not _DATABASE.match(address.expand(url)[0]):
+            return None
+        if not own:
+            raise FullcycleError(
+                "A database needs a query. Set data.query, or add #table or #SELECT ... to the URL."
+            )
+        return url, own
+
+    def _named(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Flat columns under clean names, spelt as the project spells them."""
+        while nested := [name for name, dtype in rows.schema.items() if dtype == pl.Struct]:
+            rows = rows.unnest(nested, separator=".")
+        limits.check_columns(rows.width, self.reading.where)
+        names = distinct_names(rows.columns)
+        present = set(names)
+        wanted = {name_key(name): name for name in self.reading.known[::-1] if name not in present}
+        exact = set(self.reading.known)
+        names = [name if name in exact else wanted.pop(name_key(name), name) for name in names]
+        names = distinct_names(names)
+        rows = pl.DataFrame(
+            (as_text(values) if values.dtype.is_nested() else values).alias(name)
+            for values, name in zip(rows, names, strict=True)
+        )
+        self.reading.known += [name for name in names if name not in exact]
+        return rows
+
+
+def stack(parts: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    """One frame from several. A column whose type differs among them becomes text."""
+    dtypes: dict[str, set[Any]] = {}
+    for part in parts:
+        for name, dtype in part.schema.items():
+            if dtype != pl.Null:
+                dtypes.setdefault(name, set()).add(dtype)
+    mixed = {name for name, found in dtypes.items() if len(found) > 1}
+    alike = [
+        part.with_columns(as_text(each) for each in part if each.name in mixed) for part in parts
+    ]
+    return pl.concat(alike, how="diagonal_relaxed")
+
+
+def as_frame(table: Any) -> pl.DataFrame:
+    """A Polars frame from a pandas, Polars or Arrow table, or from rows or columns in Python."""
+    if isinstance(table, pl.DataFrame | pl.LazyFrame):
+        return table.lazy().collect()
+    if not hasattr(table, "iloc"):
+        return pl.DataFrame(table, strict=False, infer_schema_length=None)
+    if any(name is not None for name in table.index.names):
+        table = table.reset_index(allow_duplicates=True)
+    columns = {}
+    for place, name in enumerate(distinct_names([str(name) for name in table.columns])):
+        values = table.iloc[:, place]
+        try:
+            columns[name] = pl.from_pandas(values)
+        except (ValueError, TypeError):
+            columns[name] = pl.from_pandas(values.astype("string"))
+    return pl.DataFrame(columns)
+
+
+def _call(source: str, home: Path) -> pl.DataFrame:
+    function = address.resolve_callable(source, home)
+    try:
+        table = function()
+    except Exception as error:
+        raise FullcycleError(f"{source} failed: {type(error).__name__}: {error}") from error
+    try:
+        if table is None or isinstance(table, tuple | str):
+            raise TypeError
+        return as_frame(table)
+    except (TypeError, ValueError, pl.exceptions.PolarsError):
+        raise FullcycleError(
+            f"{source} returned a {type(table).__name__}. "
+            "It must return one pandas or Polars frame that holds the target too."
+        ) from None
+
+
+def _without_padding_columns(rows: pl.DataFrame) -> pl.DataFrame:
+    """Drops the nameless empty columns that a separator at the end of each line makes."""
+    nameless = [each for each in rows if re.fullmatch(r"column_\d+", each.name)]
+    if len(nameless) == rows.width:
+        return rows
+    return rows.drop(
+        each.name for each in nameless if each.dtype == pl.String and (each == "").all()
+    )

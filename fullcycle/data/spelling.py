@@ -1,0 +1,121 @@
+"""Settles the cells that have two readings, 1,234 and 03/04/2020, from the rest of their file."""
+
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import polars as pl
+
+from fullcycle.data.formats.reading import Reading
+from fullcycle.params.data import DateOrder, DecimalMark
+from fullcycle.schema import cells
+from fullcycle.schema.columns import Column
+from fullcycle.schema.dates import YEAR_LAST
+
+Choice = TypeVar("Choice")
+
+_SAMPLE = 500
+_NUMBER_LIKE = r"^[-+(]?[$€£¥₹]? ?[-+]?\d[\d.,'\s]*([eE][-+]?\d+)?\)?\s?[^\d\s]{0,6}$"
+_TWO_WAY_NUMBER = r"^(\D*[1-9]\d{0,2})[.,](\d{3}\D*)$"
+
+
+class Speller:
+    """Rewrites one file's two-way cells plainly. What one batch shows holds for the next."""
+
+    def __init__(self, reading: Reading, trained: Mapping[str, Column]) -> None:
+        self._reading, self._trained = reading, trained
+        self._marks: dict[str, DecimalMark] = {}
+        self._orders: dict[str, DateOrder] = {}
+        self.learnt: dict[str, dict[str, Any]] = {}
+        """For each column, the fields of Column that record how it was spelt."""
+
+    def study(self, rows: pl.DataFrame) -> None:
+        for texts in self._columns(rows, "number", _NUMBER_LIKE):
+            if texts.name not in self._marks and (mark := _decimal_shown(texts)):
+                self._marks[texts.name] = mark
+        for texts in self._columns(rows, "date", YEAR_LAST):
+            if texts.name not in self._orders and (order := _order_shown(texts)):
+                self._orders[texts.name] = order
+
+    def respell(self, rows: pl.DataFrame) -> pl.DataFrame:
+        settings, plain = self._reading.settings, []
+        for texts in self._columns(rows, "number", _NUMBER_LIKE):
+            mark = _choose(texts.name, self._marks, settings.decimal) or self._usual_mark(
+                texts.name
+            )
+            if mark == "," or (mark and texts.str.contains(",", literal=True).any()):
+                self.learnt[texts.name] = {"decimal": mark}
+                plain.append(_plain_numbers(texts, mark))
+        for texts in self._columns(rows, "date", YEAR_LAST):
+            if order := _choose(texts.name, self._orders, settings.date_order):
+                self.learnt[texts.name] = {"date_order": order}
+                plain.append(_plain_dates(texts, order))
+        return rows.with_columns(plain)
+
+    def _usual_mark(self, name: str) -> DecimalMark | None:
+        if self._reading.separator == ",":
+            return "."
+        trained = self._trained.get(name)
+        return trained.decimal if trained and self._reading.separator else None
+
+    def _columns(self, rows: pl.DataFrame, kind: str, pattern: str) -> list[pl.Series]:
+        """The text columns that are of this kind or, where nothing says, look it."""
+        settings = self._reading.settings
+        kinds = {name: column.kind for name, column in self._trained.items()} | settings.types
+        if settings.task not in (None, "regression"):
+            kinds |= dict.fromkeys(settings.target, "category")
+        return [
+            texts
+            for texts in rows
+            if texts.dtype == pl.String
+            and kinds.get(texts.name, kind) == kind
+            and (texts.name in kinds or _looks_like(texts, pattern))
+        ]
+
+
+def _looks_like(texts: pl.Series, pattern: str) -> bool:
+    present = texts.filter(texts.str.len_bytes() > 0) if len(texts) > _SAMPLE else texts
+    sample = present.gather_every(len(present) // _SAMPLE + 1).drop_nulls()
+    others = sample.filter(~sample.str.contains(pattern)).to_list()
+    missing = sum(cells.is_missing(text, cells.NO_QUANTITY) for text in others)
+    return len(sample) - len(others) > 2 * (len(others) - missing)
+
+
+def _choose(name: str, shown: Mapping[str, Choice], setting: Choice | None) -> Choice | None:
+    """What the column shows, or else the setting, or else what all other columns show."""
+    elsewhere = set(shown.values())
+    return shown.get(name) or setting or (elsewhere.pop() if len(elsewhere) == 1 else None)
+
+
+def _decimal_shown(texts: pl.Series) -> DecimalMark | None:
+    marked = texts.filter(texts.str.contains_any([".", ","]))
+    telling = marked.filter(~marked.str.contains(_TWO_WAY_NUMBER)).head(_SAMPLE)
+    numbers = telling.str.extract(r"(\d[\d.,]*\d)").drop_nulls().to_list()
+    fits = [tuple(cells.readings(number)) for number in numbers]
+    points, commas = fits.count((".",)), fits.count((",",))
+    return None if points == commas else "." if points > commas else ","
+
+
+def _order_shown(texts: pl.Series) -> DateOrder | None:
+    parts = texts.unique().str.extract_groups(YEAR_LAST).struct.unnest()
+    first, second = (parts.to_series(at).cast(pl.Int8, strict=False) for at in (0, 1))
+    days_first = ((first > 12) & (second <= 12)).sum()
+    months_first = ((second > 12) & (first <= 12)).sum()
+    # A few slips do not outweigh the rest, but a real mixture shows nothing.
+    if days_first > 20 * months_first:
+        return "day_first"
+    return "month_first" if months_first > 20 * days_first else None
+
+
+def _plain_numbers(texts: pl.Series, mark: DecimalMark) -> pl.Series:
+    thousands = "," if mark == "." else r"\."
+    whole = texts.str.replace(_TWO_WAY_NUMBER.replace("[.,]", thousands), "${1}${2}")
+    return whole.str.replace(r"^(\D*\d+),(\d+\D*)$", "${1}.${2}") if mark == "," else whole
+
+
+def _plain_dates(texts: pl.Series, order: DateOrder) -> pl.Series:
+    day, month = ("${1}", "${2}") if order == "day_first" else ("${2}", "${1}")
+    small = r"^(0?\d|1[0-2])[-/.](0?\d|1[0-2])[-/.]"
+    for year, century in ((r"\d{4}", ""), (r"69|[7-9]\d", "19"), (r"\d\d", "20")):
+        pattern = rf"{small}({year})(?:,?( )|(T)|$)"
+        texts = texts.str.replace(pattern, f"{century}${{3}}-{month}-{day}${{4}}${{5}}")
+    return texts

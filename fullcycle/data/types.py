@@ -1,0 +1,166 @@
+"""Infers what each column is from its values."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from fullcycle.errors import FullcycleError
+from fullcycle.params.data import Kind
+from fullcycle.schema import cells
+from fullcycle.schema.columns import Column
+from fullcycle.schema.conform import match_key
+from fullcycle.schema.parse import Parsed, as_text, parse, read_cells
+
+_SAMPLE = 5_000
+_FEW_VALUES = 20
+_NEARLY_ALL = 0.9
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(user|item|movie|customer|product)id$)|[a-z](Id|ID)$"
+)
+_CODE_NAME = re.compile(r"(?i)(^|[\W_])(zip|(zip|post|postal)?_?code)$")
+_ROW_NUMBER_NAME = re.compile(r"(?i)unnamed: \d+|index|idx|row[ _]?(no|num|number)?|key")
+_WITH_UNIT = r"^[-+]?\d[\d.,]*\s?([^\d\s.,+-]{1,6})$"
+_UNSPACED_SCRIPT = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
+_AUDIO_STARTS = (b"fLaC", b"OggS", b"ID3", b"FORM", b"\xff\xfb", b"\xff\xf3")
+
+
+def typed(frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame with its kinds inferred and applied. A cell that does not fit becomes null."""
+    return pl.DataFrame([read_column(given, infer_kind(given))[1].values for given in frame])
+
+
+def read_column(
+    given: pl.Series, kind: Kind, missing: Sequence[str] = (), spelling: Mapping[str, Any] = {}
+) -> tuple[Column, Parsed]:
+    """The values as the given kind, and a Column that reads new ones in the same way."""
+    column = Column(name=given.name, kind=kind, **spelling)
+    if kind == "number" and given.dtype == pl.String:
+        column.unit = _unit(_sample(given, missing))
+    parsed = parse(given, column, missing)
+    for text, problem in parsed.unreadable.items():
+        if "data.decimal" in problem or "data.date_order" in problem:
+            row = (as_text(given) == text).arg_true()[0]
+            raise FullcycleError(f"Row {row + 1}, column {given.name!r}: {problem}.")
+    if kind == "number" and parsed.values.is_in([0.0, 1.0]).all():
+        column.no_yes = ("0", "1")
+    if kind == "category":
+        parsed.values = _one_spelling(parsed.values, column)
+    return column, parsed
+
+
+def infer_kind(given: pl.Series, missing: Sequence[str] = ()) -> Kind:
+    if given.dtype == pl.Binary:
+        first = next(iter(given.drop_nulls()), b"")
+        return "audio" if first.startswith(_AUDIO_STARTS) or first[8:12] == b"WAVE" else "image"
+    if given.dtype in (pl.Date, pl.Datetime):
+        return "date"
+    if given.dtype == pl.Duration:
+        return "number"
+    sample = _sample(given, missing)
+    if sample.is_empty():
+        return "number" if given.dtype.is_numeric() else "category"
+    if sample.str.to_lowercase().is_in(["true", "false"]).all():
+        return "category"
+    if _fits(sample, Column(name="", kind="number", decimal=".", unit=_unit(sample))):
+        return "category" if _are_codes(sample) else "number"
+    if _fits(sample, Column(name="", kind="date", date_order="day_first")):
+        versions = sample.str.contains(r"^\d+\.\d+\.\d{1,2}$") & ~sample.str.contains(
+            r"^\d\d\.\d\d"
+        )
+        if not versions.any():
+            return "date"
+    return "text" if _is_prose(sample) else "category"
+
+
+def has_id_name(name: str) -> bool:
+    return bool(_ID_NAME.search(name))
+
+
+def is_identifier(values: pl.Series, kind: Kind) -> bool:
+    """Does nearly every row have a value of its own that says nothing but which row it is?"""
+    present = values.drop_nulls()
+    if len(present) < _FEW_VALUES or kind not in ("category", "number"):
+        return False
+    if kind == "number" and (present != present.round()).any():
+        return False
+    distinct = present.n_unique()
+    if distinct < _NEARLY_ALL * len(present):
+        return False
+    if kind == "category" or _ROW_NUMBER_NAME.fullmatch(values.name):
+        return True
+    return bool(np.ptp(present.to_numpy()) < 1.1 * distinct)
+
+
+def _sample(given: pl.Series, missing: Sequence[str]) -> pl.Series:
+    """Tidy text of present cells, from all through the column."""
+    present = given.drop_nulls()
+    if present.dtype == pl.String:
+        present = present.filter(present.str.len_bytes() > 0)
+    if len(present) > _SAMPLE:
+        present = present.gather(np.random.default_rng(0).integers(len(present), size=_SAMPLE))
+    marks = {mark.lower() for mark in missing}
+    return read_cells(as_text(present), str, pl.String(), marks).values.drop_nulls()
+
+
+def _fits(sample: pl.Series, column: Column) -> bool:
+    if not sample.str.contains(r"\d").sum() > len(sample) / 10:
+        return False
+    parsed = parse(sample, column)
+    bad = int(sample.is_in(list(parsed.unreadable)).sum())
+    good = len(sample) - parsed.values.null_count()
+    if parsed.values.n_unique() > _FEW_VALUES:
+        return bad <= good / 4
+    # Among few values, one that keeps coming back, as "5+" would, is a category like the rest.
+    return good > 0 and bad <= min(good / 2, max(2, good / 500))
+
+
+def _unit(sample: pl.Series) -> str | None:
+    """What follows nearly every number, if one thing does."""
+    units = sample.str.extract(_WITH_UNIT).drop_nulls()
+    if len(units) > _NEARLY_ALL * len(sample) and units.n_unique() == 1:
+        return units[0]
+    return None
+
+
+def _are_codes(sample: pl.Series) -> bool:
+    if not sample.str.contains(r"^\d+(\.0+)?$").sum() > _NEARLY_ALL * len(sample):
+        return False
+    # A float cannot hold more than 15 digits.
+    padded_or_long = sample.str.contains(r"^(0\d+|\d{16,})$").any()
+    return padded_or_long or has_id_name(sample.name) or bool(_CODE_NAME.search(sample.name))
+
+
+def _is_prose(sample: pl.Series) -> bool:
+    spaced, unspaced = sample.str.count_matches(r"\S+"), sample.str.count_matches(_UNSPACED_SCRIPT)
+    words = float(np.mean((spaced + unspaced / 2).to_numpy()))
+    distinct = sample.n_unique()
+    varied = distinct > len(sample) / 2 or distinct > 500
+    return (words >= 3 and varied) or (words >= 5 and distinct > _FEW_VALUES)
+
+
+def commonest_spellings(values: pl.Series) -> dict[str, str]:
+    """For each category that is spelt in several ways, the usual spelling of each rarer one."""
+    counts = values.drop_nulls().alias("spelt").value_counts(name="rows")
+    usual = pl.col("spelt").first().over(match_key(pl.col("spelt")))
+    pairs = counts.sort("rows", "spelt", descending=[True, False]).select("spelt", usual=usual)
+    return dict(pairs.filter(pl.col("spelt") != pl.col("usual")).iter_rows())
+
+
+def _one_spelling(values: pl.Series, column: Column) -> pl.Series:
+    """Spell each category in one way, and note in the column what new values should follow."""
+    distinct = values.drop_nulls().unique()
+    # Among many values, such as generated ids, letter case may be all that tells two apart.
+    if len(distinct) <= 1000 and (usual := commonest_spellings(values)):
+        values = values.replace(usual)
+        distinct = values.drop_nulls().unique()
+    if len(distinct) <= len(cells.BOOLEANS):
+        truths = {cells.BOOLEANS.get(word.lower()): word for word in distinct.sort()}
+        if set(truths) == {False, True} and len(distinct) == 2:
+            column.no_yes = (truths[False], truths[True])
+    widths = distinct.str.len_bytes().unique()
+    if len(widths) == 1 and distinct.str.contains(r"^\d+$").all():
+        column.digits = widths[0] if distinct.str.starts_with("0").any() else None
+    return values

@@ -1,0 +1,153 @@
+"""Gives a column of any type the type of its kind, reading each distinct value once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from fullcycle.params.data import Kind
+from fullcycle.schema import cells, dates
+from fullcycle.schema.columns import Column
+
+DTYPES: dict[Kind, pl.DataType] = {
+    "number": pl.Float64(),
+    "category": pl.String(),
+    "text": pl.String(),
+    "date": pl.Datetime("us"),
+    "image": pl.Binary(),
+    "audio": pl.Binary(),
+}
+# Up to this many values, a Python loop is quicker than any call to Polars.
+_FEW = 64
+
+
+@dataclass
+class Parsed:
+    values: pl.Series
+    """Null where the cell is missing or unreadable."""
+    unreadable: dict[str, str] = field(default_factory=dict)
+    """What is wrong with each text that could not be read."""
+
+    def problems(self, given: pl.Series) -> pl.Series:
+        """For each of the given cells, what is wrong with it, or null."""
+        return as_text(given).replace_strict(self.unreadable, default=None, return_dtype=pl.String)
+
+
+def parse(given: pl.Series, column: Column, missing: Sequence[str] = ()) -> Parsed:
+    dtype = DTYPES[column.kind]
+    marks = {cells.category(mark.lower()) for mark in missing}
+    if dtype == pl.Float64:
+        return _numbers(given, column, marks)
+    if dtype == pl.String:
+        return read_cells(as_text(given), _string_reader(column), dtype, marks)
+    if dtype == pl.Binary:
+        if given.dtype in (pl.Binary, pl.Null):
+            return Parsed(given.cast(dtype))
+        return read_cells(as_text(given), _refuse, dtype, marks, "a file's contents")
+    return _dates(given, column, marks)
+
+
+def as_text(given: pl.Series) -> pl.Series:
+    dtype = given.dtype
+    if dtype == pl.String:
+        return given
+    if isinstance(dtype, pl.List | pl.Array) and not dtype.inner.is_nested():
+        return given.cast(pl.List(pl.String)).list.join("|")
+    if dtype.is_nested() or dtype in (pl.Object, pl.Binary, pl.Duration):
+        texts = [None if value is None else str(value) for value in given.to_list()]
+        return pl.Series(given.name, texts, pl.String)
+    return given.cast(pl.String)
+
+
+def map_distinct(texts: pl.Series, read: Callable[[str], Any], dtype: pl.DataType) -> pl.Series:
+    if len(texts) <= _FEW:
+        values = [None if text is None else read(text) for text in texts.to_list()]
+        return pl.Series(texts.name, values, dtype)
+    distinct = texts.drop_nulls().unique(maintain_order=True)
+    results = pl.Series([read(text) for text in distinct.to_list()], dtype=dtype)
+    if dtype == pl.String and results.equals(distinct):
+        return texts
+    return texts.replace_strict(distinct, results, default=None, return_dtype=dtype).cast(dtype)
+
+
+def read_cells(
+    texts: pl.Series,
+    read: Callable[[str], Any],
+    dtype: pl.DataType,
+    marks: set[str],
+    expected: str = "",
+) -> Parsed:
+    unreadable = {}
+
+    def read_cell(given: str) -> Any:
+        text = cells.tidy(given)
+        if cells.is_missing(text, marks) or (marks and cells.category(text) in marks):
+            return None
+        try:
+            return read(text)
+        except ValueError as error:
+            why = error if isinstance(error, cells.AmbiguousError) else f"is not {expected}"
+            unreadable[given] = f"{text[:60]!r} {why}"
+            return None
+
+    return Parsed(map_distinct(texts, read_cell, dtype), unreadable)
+
+
+def _refuse(text: str) -> None:
+    raise ValueError(text)
+
+
+def _string_reader(column: Column) -> Callable[[str], str]:
+    if column.kind == "text":
+        return lambda text: text.replace("\r\n", "\n")
+
+    def read(text: str) -> str:
+        text = cells.category(text)
+        folded = text.lower()
+        if column.no_yes and folded in cells.BOOLEANS:
+            return column.no_yes[cells.BOOLEANS[folded]]
+        if column.digits and text.isdigit():
+            return text.zfill(column.digits)
+        return folded if folded in ("true", "false") else text
+
+    return read
+
+
+def _numbers(given: pl.Series, column: Column, marks: set[str]) -> Parsed:
+    def read(text: str) -> float | None:
+        if column.no_yes and text.lower() in cells.BOOLEANS:
+            return float(cells.BOOLEANS[text.lower()])
+        return cells.number(text, column.decimal, column.unit)
+
+    dtype = given.dtype
+    if dtype == pl.Duration:
+        given = given.dt.total_microseconds() / 1e6
+    elif not (dtype.is_numeric() or dtype in (pl.Boolean, pl.Null)):
+        given = as_text(given)
+    values = given if dtype == pl.Float64 else given.cast(pl.Float64, strict=False)
+    unreadable = {}
+    if values.null_count() > given.null_count():
+        odd = values.is_null().arg_true()
+        rest = read_cells(given.gather(odd), read, pl.Float64(), marks, "a number")
+        values, unreadable = values.scatter(odd, rest.values), rest.unreadable
+    array = values.to_numpy()
+    usable = np.isfinite(array)
+    if marks:
+        usable &= ~np.isin(array, pl.Series(list(marks)).cast(pl.Float64, strict=False).to_numpy())
+    if np.count_nonzero(usable) + values.null_count() < len(values):
+        values = pl.Series(given.name, np.where(usable, array, np.nan), nan_to_null=True)
+    return Parsed(values, unreadable)
+
+
+def _dates(given: pl.Series, column: Column, marks: set[str]) -> Parsed:
+    def read(text: str) -> datetime | None:
+        return dates.date(cells.label(text), column.date_order)
+
+    if isinstance(given.dtype, pl.Datetime) and given.dtype.time_zone:
+        given = given.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+    if given.dtype in (pl.Datetime, pl.Date):
+        return Parsed(given.cast(DTYPES["date"]))
+    return read_cells(as_text(given), read, DTYPES["date"], marks, "a date")

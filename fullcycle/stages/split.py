@@ -1,0 +1,18 @@
+"""Divides the valid rows into train, dev and test."""
+
+import polars as pl
+
+from fullcycle.data.splitting import divide
+from fullcycle.reports.split import SplitReport
+from fullcycle.schema.columns import Schema
+from fullcycle.storage import replacing
+from fullcycle.workspace import Workspace
+
+
+def run(workspace: Workspace) -> SplitReport:
+    valid = pl.read_parquet(workspace.valid, glob=False)
+    division = divide(valid, Schema.read(workspace.schema), workspace.params.split)
+    for side, rows in division.sides.items():
+        with replacing(workspace.split(side)) as scratch:
+            rows.rechunk().write_parquet(scratch)
+    return division.report

@@ -1,0 +1,23 @@
+"""Checks the snapshot against the contract, and for leaks."""
+
+import polars as pl
+
+from fullcycle.data.contract import Contract
+from fullcycle.data.validation import validate
+from fullcycle.reports.validate import ValidateReport
+from fullcycle.schema.columns import Schema
+from fullcycle.storage import replacing
+from fullcycle.workspace import Workspace
+
+
+def run(workspace: Workspace) -> ValidateReport:
+    result = validate(
+        pl.read_parquet(workspace.snapshot, glob=False),
+        Schema.read(workspace.schema),
+        Contract.read(workspace.contract),
+        workspace.params.validation,
+    )
+    for path, rows in ((workspace.valid, result.valid), (workspace.quarantine, result.quarantine)):
+        with replacing(path) as scratch:
+            rows.rechunk().write_parquet(scratch)
+    return result.report
