@@ -70,10 +70,8 @@ class Contract(Record):
         )
         meta = json.dumps({"fullcycle": self.decisions.model_dump()}, indent=1, ensure_ascii=False)
         meta = meta.replace("\n", "\n ")
-        write_text(
-            path,
-            f'{{\n "name": "contract",\n "expectations": [\n{lines}\n ],\n "meta": {meta}\n}}\n',
-        )
+        parts = ['"name": "contract"', f'"expectations": [\n{lines}\n ]', f'"meta": {meta}']
+        write_text(path, "{\n " + ",\n ".join(parts) + "\n}\n")
 
     def in_force(self, schema: Schema) -> list[Expectation]:
         """The expectations, without drafted ones for columns since ignored or given another kind."""

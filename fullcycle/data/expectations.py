@@ -69,7 +69,7 @@ def _results(rows: pl.DataFrame, rules: list[Expectation]) -> list[tuple[Expecta
     def run(numbers: list[int], detail: str) -> dict[int, Any]:
         suite = gx.ExpectationSuite("contract", [_build(rules[at], at, rows) for at in numbers])
         form = {"result_format": detail, "return_unexpected_index_query": False}
-        results = batch.validate(suite, result_format=form).results if numbers else []
+        results: list[Any] = batch.validate(suite, result_format=form).results if numbers else []
         return {result.expectation_config.meta[_RULE]: result for result in results}
 
     # Listing the rows that break a rule is slow, so it is done only for rules that failed.

@@ -2,7 +2,7 @@
 
 import importlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -54,26 +54,16 @@ class Reader:
         self._trained = {column.name: column for column in schema.columns} if schema else {}
 
     def read(self, source: str) -> pl.DataFrame:
-        parts = {}
+        parts: list[tuple[str, pl.DataFrame]] = []
         for batches in self._parts(source):
             rows = pl.concat(batches, rechunk=True)
-            speller = Speller(self.reading, self._trained)
-            speller.study(rows)
-            parts[len(parts), self.reading.where] = _without_padding_columns(speller.respell(rows))
+            speller = self._study([rows])
+            parts.append((self.reading.where, _without_padding_columns(speller.respell(rows))))
             self.spellings = speller.learnt | self.spellings
+            self._compare(parts[0], parts[-1])
         if not parts:
             raise FullcycleError(f"{source} holds no table.")
-        (_, first), *_ = parts
-        names = set(parts[0, first].columns)
-        for (_, where), rows in parts.items():
-            if odd := sorted(names.symmetric_difference(rows.columns)):
-                if len(odd) >= len(names):
-                    raise FullcycleError(
-                        f"{where} and {first} are different tables: only one has {listing(odd)}. "
-                        "Name one file, or a pattern such as folder/sales-*.csv."
-                    )
-                self.reading.notes.append(f"Only one of {where} and {first} has {listing(odd)}.")
-        return stack(list(parts.values()))
+        return stack([rows for _, rows in parts])
 
     def batches(self, source: str) -> Iterator[pl.DataFrame]:
         # A file's spelling may show only in its last rows, so files are read twice.
@@ -83,9 +73,19 @@ class Reader:
         for batches in self._parts(source):
             speller = studied.pop(0) if studied else None
             for rows in batches:
-                yield (speller or self._study(iter([rows]))).respell(rows)
+                yield (speller or self._study([rows])).respell(rows)
 
-    def _study(self, batches: Iterator[pl.DataFrame]) -> Speller:
+    def _compare(self, first: tuple[str, pl.DataFrame], other: tuple[str, pl.DataFrame]) -> None:
+        if odd := sorted(set(first[1].columns) ^ set(other[1].columns)):
+            difference = f"Only one of {first[0]} and {other[0]} has {listing(odd)}."
+            if len(odd) >= first[1].width:
+                raise FullcycleError(
+                    f"{difference} They are different tables: "
+                    "name one file, or a pattern such as folder/sales-*.csv."
+                )
+            self.reading.notes.append(difference)
+
+    def _study(self, batches: Iterable[pl.DataFrame]) -> Speller:
         speller = Speller(self.reading, self._trained)
         for rows in batches:
             speller.study(rows)

@@ -145,7 +145,7 @@ def _binary(given: pl.Series, settings: Data) -> Target:
     classes, labels, merged = _classes(given, settings)
     if len(classes) > 2:
         raise FullcycleError(
-            f"The task is binary, but {given.name!r} has {len(classes)} labels: {listing(classes)}. "
+            f"The task is binary, but {given.name!r} has the labels {listing(classes)}. "
             "Mend them with data.labels, or set data.task to multiclass."
         )
     value_type = _value_type(classes)

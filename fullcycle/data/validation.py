@@ -6,6 +6,9 @@ import polars as pl
 
 from fullcycle.data import expectations
 from fullcycle.data.contract import Contract
+from fullcycle.data.dependence import find_copies, find_undeclared
+from fullcycle.data.identity import keys_and_twins
+from fullcycle.data.leaks import find_leaks
 from fullcycle.errors import require_known
 from fullcycle.params.data import Validate
 from fullcycle.reports.validate import Finding, ValidateReport
@@ -33,7 +36,12 @@ def validate(
     findings = breaches.findings
     if quarantine.height:
         findings.append(_bad_rows(quarantine, rows.height, names, settings.max_bad_share))
-    # LEAKS
+    if valid.height:
+        _, twins = keys_and_twins(valid, schema)
+        originals = valid.filter(pl.Series(twins).is_first_distinct())
+        findings += find_leaks(originals, schema, settings.allow)
+        findings += find_undeclared(originals, schema)
+        findings += find_copies(valid, schema, twins)
     report = ValidateReport(
         rows=valid.height, quarantined=quarantine.height, expectations=len(rules), findings=findings
     )
@@ -52,7 +60,10 @@ def _bad_rows(quarantine: pl.DataFrame, total: int, names: list[str], allowed: f
         for part in [blamed[name] for name in columns[:3]] or [quarantine]
     )
     share = quarantine.height / total
-    message = f"Quarantined {quarantine.height:,} of {total:,} rows in artifacts/quarantine.parquet: {examples}."
+    message = (
+        f"Quarantined {quarantine.height:,} of {total:,} rows "
+        f"in artifacts/quarantine.parquet: {examples}."
+    )
     if share <= allowed and share < 1:
         return Finding(kind="bad_rows", severity="warning", columns=columns, message=message)
     message += (

@@ -131,7 +131,9 @@ def _regular_grids(
                 column_names=names, encoding=encoding.removesuffix("-sig"), block_size=_BLOCK_BYTES
             ),
             arrow_csv.ParseOptions(
-                delimiter=dialect.separator, quote_char=dialect.quoted and '"', newlines_in_values=True
+                delimiter=dialect.separator,
+                quote_char=dialect.quoted and '"',
+                newlines_in_values=True,
             ),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         ):
