@@ -1,6 +1,7 @@
 """Immutable versions of the model, and the history of which one is live.
 
-It imports nothing heavy, because every run of `deploy` asks it for its revision.
+It imports nothing heavy, because every run of `deploy` asks it for its revision. Each change is
+one rename, so a reader sees the state before it or after it.
 """
 
 import getpass
@@ -9,10 +10,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
 from fullcycle.errors import FullcycleError
-from fullcycle.storage import Document, Record, digest, locked, make_private_folder, replacing
+from fullcycle.release.history import Action, Ending, Event, History, Mode, Trial
+from fullcycle.release.lineage import Lineage
+from fullcycle.storage import Document, digest, locked, make_private_folder, replacing
+from fullcycle.workspace import Workspace
 
 
 class Version(Document):
@@ -20,29 +24,7 @@ class Version(Document):
     digest: str
     """Of the bundle. The same model is registered only once."""
     created: datetime
-
-
-class Event(Record):
-    action: Literal["promote", "rollback"]
-    version: int
-    """The version that is live from then on."""
-    replaced: int | None
-    reason: str
-    by: str
-    at: datetime
-
-
-class History(Document):
-    events: list[Event] = []
-
-    @property
-    def live(self) -> int | None:
-        return self.events[-1].version if self.events else None
-
-    def withdrew(self, version: int) -> bool:
-        """Whether the last thing to happen to this version was a rollback."""
-        about = [each for each in self.events if version in (each.version, each.replaced)]
-        return bool(about) and about[-1].action == "rollback" and about[-1].replaced == version
+    lineage: Lineage | None = None
 
 
 class Registry:
@@ -75,6 +57,13 @@ class Registry:
         found = (Version.read(path) for path in self.root.glob("v*/version.json"))
         return sorted(found, key=lambda version: version.number)
 
+    def version(self, number: int) -> Version:
+        if not self.folder(number).exists():
+            raise FullcycleError(
+                f"The registry has no v{number}. `fullcycle models list` shows what it has."
+            )
+        return Version.read(self.folder(number) / "version.json")
+
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Hold this around a decision and the change that follows from it."""
@@ -83,27 +72,82 @@ class Registry:
 
     def register(self, bundle: Path, attach: Callable[[Path], None]) -> int:
         """Store a bundle as a new version. `attach` adds other files to the version's folder."""
-        versions, content = self.versions(), digest(bundle)
-        for version in versions:
-            if version.digest == content:
-                return version.number
-        number = versions[-1].number + 1 if versions else 1
+        content = digest(bundle)
+        numbers = self.history().pruned | {each.digest: each.number for each in self.versions()}
+        number = numbers.get(content, max(numbers.values(), default=0) + 1)
+        if self.folder(number).exists():
+            if digest(self.bundle(number)) != content:
+                self._restore(number, bundle)
+            return number
+        lineage = Lineage.of(Workspace(self.root.parent))
+        version = Version(number=number, digest=content, created=datetime.now(UTC), lineage=lineage)
         with replacing(self.folder(number)) as scratch:
             shutil.copytree(bundle, scratch / "bundle", copy_function=shutil.copyfile)
             attach(scratch)
-            Version(number=number, digest=content, created=datetime.now(UTC)).write(
-                scratch / "version.json"
-            )
+            version.write(scratch / "version.json")
         return number
 
-    def make_live(self, version: int, action: Literal["promote", "rollback"], reason: str) -> None:
-        history, now = self.history(), datetime.now(UTC)
-        event = Event(
-            action=action,
-            version=version,
-            replaced=history.live,
-            reason=reason,
-            by=getpass.getuser(),
-            at=now,
-        )
-        History(events=[*history.events, event]).write(self._history)
+    def make_live(self, version: int, action: Action, reason: str) -> None:
+        self._require_intact(version)
+        history = self.history()
+        event = Event(action=action, version=version, replaced=history.live, **_signed(reason))
+        if trial := history.trial:
+            displaced = "withdrawn" if action == "rollback" else "superseded"
+            outcome = "promoted" if trial.version == version else displaced
+            trial.ending = Ending(outcome=outcome, **_signed(reason))
+        history.events.append(event)
+        history.write(self._history)
+
+    def roll_back(self, reason: str) -> int:
+        live = self.live()
+        if (version := self.history().fallback) is None:
+            raise FullcycleError(f"There is no version from before v{live} to go back to.")
+        self.make_live(version, "rollback", reason)
+        return version
+
+    def start_trial(
+        self, version: int, mode: Mode, share: float, reason: str, automatic: bool = True
+    ) -> None:
+        self._require_intact(version)
+        history, live = self.history(), self.live()
+        if version == live:
+            raise FullcycleError(f"v{version} is already live.")
+        if history.trial:
+            history.trial.ending = Ending(outcome="superseded", **_signed(reason))
+        terms: dict[str, Any] = {"mode": mode, "share": share, "automatic": automatic}
+        history.trials.append(Trial(version=version, live=live, **terms, **_signed(reason)))
+        history.write(self._history)
+
+    def withdraw_trial(self, reason: str) -> int:
+        history = self.history()
+        if not (trial := history.trial):
+            raise FullcycleError("No version is on trial.")
+        trial.ending = Ending(outcome="withdrawn", **_signed(reason))
+        history.write(self._history)
+        return trial.version
+
+    def delete(self, version: Version) -> None:
+        history = self.history()
+        history.pruned[version.digest] = version.number
+        history.write(self._history)
+        shutil.rmtree(self.folder(version.number).rename(self.root / f".{version.digest}"))
+
+    def _require_intact(self, number: int) -> None:
+        if self.version(number).digest != digest(self.bundle(number)):
+            raise FullcycleError(
+                f"{self.bundle(number)} is damaged: it has changed since it was registered. "
+                "Restore it, or choose another version."
+            )
+
+    def _restore(self, number: int, bundle: Path) -> None:
+        shutil.rmtree(self.bundle(number), ignore_errors=True)
+        with replacing(self.bundle(number)) as scratch:
+            shutil.copytree(bundle, scratch, copy_function=shutil.copyfile)
+
+
+def _signed(reason: str) -> dict[str, Any]:
+    try:
+        user = getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        user = "unknown"
+    return {"reason": reason, "by": user, "at": datetime.now(UTC)}

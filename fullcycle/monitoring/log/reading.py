@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 import numpy as np
 import polars as pl
@@ -88,6 +89,14 @@ def read_labelled(
         if chunks := [each for each in reversed(held) if rival in (None, each.rival)]:
             return _with_labels(log, chunks, labels, after, rival)
     return Logged.nothing(max(end, after))
+
+
+def labels_before(log: PredictionLog, version: int, moment: datetime) -> int:
+    """The cursor of `read_labelled` as it stood at a moment."""
+    query = (
+        "SELECT sequence FROM labels WHERE version = ? AND at < ? ORDER BY sequence DESC LIMIT 1"
+    )
+    return log.database.value(query, version, moment.timestamp()) or 0
 
 
 def _with_labels(

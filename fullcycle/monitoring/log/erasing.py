@@ -1,0 +1,92 @@
+"""Removes predictions from the log, with their labels and keys."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+
+import numpy as np
+import polars as pl
+
+from fullcycle.monitoring.log import PredictionLog
+from fullcycle.monitoring.log.chunks import Chunk, matrix, pack, unpack
+from fullcycle.monitoring.log.database import Database
+
+# Each step is a transaction of its own, so the server's writes never wait for long.
+_STEP = 5000
+
+
+def erase_older(log: PredictionLog, moment: datetime) -> int:
+    """Erase what was answered before a moment. Returns how many predictions went."""
+    query = "SELECT start, size FROM chunks WHERE start >= ? AND start < ? AND newest < ?"
+    erased = 0
+    for first, last in _steps(log):
+        if log.database.query(query + " LIMIT 1", first, last, moment.timestamp()):
+            with log.database.transaction():
+                log.database.advance("erased", 0)
+                old = log.database.query(query, first, last, moment.timestamp())
+                log.database.for_each("DELETE FROM chunks WHERE start = ?", [o[:1] for o in old])
+                erased += _forget(log.database, old)
+    if erased:
+        log.database.scrub()
+    return erased
+
+
+def erase_where(log: PredictionLog, matches: Callable[[pl.DataFrame], pl.Series]) -> int:
+    """Erase the rows that `matches` picks out of their inputs, which include the user's key."""
+    database, erased = log.database, 0
+    for first, last in _steps(log):
+        with database.transaction():
+            database.advance("erased", 0)
+            query = "SELECT * FROM chunks WHERE start >= ? AND start < ? ORDER BY start"
+            if not (chunks := [Chunk(*each) for each in database.query(query, first, last)]):
+                continue
+            rows = _with_keys(log, chunks)
+            doomed = matches(rows).fill_null(False).to_numpy()
+            ends = np.cumsum([chunk.size for chunk in chunks])
+            for at in np.unique(ends.searchsorted(np.flatnonzero(doomed), side="right")):
+                erased += _cut(database, chunks[at], doomed[ends[at] - chunks[at].size : ends[at]])
+    database.scrub()
+    return erased
+
+
+def _steps(log: PredictionLog) -> Iterator[tuple[int, int]]:
+    last = 0
+    while first := log.database.value("SELECT min(start) FROM chunks WHERE start >= ?", last):
+        yield first, (last := first + _STEP)
+
+
+def _with_keys(log: PredictionLog, chunks: list[Chunk]) -> pl.DataFrame:
+    rows = unpack(log.database, chunks)
+    if not log.key or log.key in rows.columns:
+        return rows
+    query = "SELECT position, key FROM keys WHERE position >= ? AND position < ?"
+    keys = dict(log.database.query(query, chunks[0].start, chunks[-1].start + chunks[-1].size))
+    found = [keys.get(chunk.start + row) for chunk in chunks for row in range(chunk.size)]
+    return rows.with_columns(pl.Series(log.key, found, pl.String))
+
+
+def _cut(database: Database, chunk: Chunk, doomed: np.ndarray) -> int:
+    """Replace a chunk with the runs of rows that stay, so that their ids stay too."""
+    rows, numbers = unpack(database, [chunk]), matrix([chunk.numbers], chunk.size)
+    rival = matrix([chunk.rival_scores], chunk.size) if chunk.rival else None
+    database.query("DELETE FROM chunks WHERE start = ?", chunk.start)
+    edges = np.flatnonzero(np.diff(np.r_[True, doomed, True]))
+    for first, last in edges.reshape(-1, 2).tolist():
+        packed = pack(rows[first:last])
+        packed.store_layout(database)
+        chunk._replace(
+            start=chunk.start + first,
+            size=last - first,
+            layout=packed.layout,
+            inputs=packed.inputs,
+            numbers=numbers[first:last].tobytes(),
+            rival_scores=None if rival is None else rival[first:last].tobytes(),
+        ).store(database)
+    return _forget(database, [(chunk.start + row, 1) for row in np.flatnonzero(doomed).tolist()])
+
+
+def _forget(database: Database, runs: list[tuple[int, int]]) -> int:
+    spans = [(start, start + size) for start, size in runs]
+    for table in ("labels", "keys"):
+        database.for_each(f"DELETE FROM {table} WHERE position >= ? AND position < ?", spans)
+    database.advance("erased", count := sum(size for _, size in runs))
+    return count
