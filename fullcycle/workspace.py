@@ -107,3 +107,8 @@ class Workspace:
     def cache(self) -> Path:
         """What is costly to make and safe to delete."""
         return self.home / ".dvc" / "tmp" / "fullcycle"
+
+    @property
+    def linked_files(self) -> Path:
+        """Exists while the source is a table that names other files, which may change unseen."""
+        return self.cache / "linked-files"

@@ -17,6 +17,7 @@ COMMANDS = {
     "predict": "fullcycle.cli.predict:predict",
     "serve": "fullcycle.cli.serve:serve",
     "check": "fullcycle.cli.check:check",
+    "settings": "fullcycle.cli.settings:settings",
     "stage": "fullcycle.cli.stage:stage",
 }
 

@@ -71,4 +71,5 @@ def _describe(created: Created, directory: Path) -> None:
     say("\nWrote params.yaml (settings), contract.json (data checks) and dvc.yaml (stages).")
     if not created.committed:
         say("The folder is in your git repository, so nothing was committed.")
-    say(f"Next: cd {shlex.quote(str(directory))} && dvc repro")
+    move = "" if created.project == Path.cwd() else f"cd {shlex.quote(str(directory))} && "
+    say(f"Next: {move}dvc repro")

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable
 from functools import reduce
 from importlib.util import module_from_spec, spec_from_file_location
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import ModuleType
 from typing import Any
 
@@ -39,7 +39,7 @@ def is_path(source: str) -> bool:
     return not is_url(source) and not is_callable(source)
 
 
-def is_stray(inside: Path) -> bool:
+def is_stray(inside: PurePath) -> bool:
     return any(part.startswith(_STRAY) for part in inside.parts)
 
 

@@ -14,6 +14,7 @@ from fullcycle.errors import FullcycleError, listing
 from fullcycle.params.data import Data, Kind
 from fullcycle.reports.collect import CollectReport, ColumnSummary
 from fullcycle.schema.columns import ADDED, GIVEN_TEST, IGNORED, PROBLEM, ROW, Column, Schema
+from fullcycle.schema.parse import DTYPES
 from fullcycle.tasks import Binary
 from fullcycle.tasks.classes import Classifier
 
@@ -24,6 +25,8 @@ class Collection:
     schema: Schema
     report: CollectReport
     decisions: Decisions
+    linked: bool
+    """Whether rows name media files that lie outside the source."""
 
     def draft_contract(self, path: Path) -> None:
         """Write a contract for these rows, unless there is one already."""
@@ -73,7 +76,9 @@ def collect(settings: Data, home: Path, contract: Path) -> Collection:
             f"{rare!r} as {usual!r}" for rare, usual in sorted(target.merged.items())[:5]
         )
         notes.append(f"Labels that differ only in letter case were read as one: {pairs}.")
-    return Collection(labelled, schema, _report(labelled, schema, given.height, notes), decisions)
+    report = _report(labelled, schema, given.height, notes)
+    report.skipped_files = reader.skipped
+    return Collection(labelled, schema, report, decisions, reader.linked)
 
 
 def _bad_label(name: str) -> pl.Expr:
@@ -205,8 +210,10 @@ def _schema(
     earlier: Decisions,
     identifiers: list[str],
 ) -> Schema:
-    usable = [c.name for c in columns if c.left_out != roles.TARGET and c.name not in identifiers]
+    apart = (roles.TARGET, roles.METADATA)
+    usable = [c.name for c in columns if c.left_out not in apart and c.name not in identifiers]
     heeded = [name for name in usable if name not in settings.ignore]
+    heeded = [c.name for c in columns if not c.left_out and DTYPES[c.kind] == pl.Binary] or heeded
     return Schema(
         columns=columns,
         task=target.task,

@@ -10,6 +10,7 @@ from fullcycle.schema.columns import IDENTIFIER, IGNORED, ROW, Column, clean_nam
 
 ROW_ORDER = ("row_order", "row", ROW)
 TARGET, SENSITIVE, TIME, GROUP = "target", "sensitive", "time", "group"
+METADATA = "metadata"
 
 
 def resolve_names(settings: Data, names: Sequence[str], gone: Collection[str]) -> Data:
@@ -57,8 +58,11 @@ def declared_role(name: str, settings: Data) -> str | None:
 def leave_out_useless(
     columns: Sequence[Column], rows: pl.DataFrame, identifiers: Collection[str]
 ) -> None:
+    files = [c for c in columns if c.left_out is None and rows.schema[c.name] == pl.Binary]
     for column in columns:
-        if column.left_out is None:
+        if column.left_out is None and files and column is not files[0]:
+            column.left_out = METADATA
+        elif column.left_out is None:
             column.left_out = IDENTIFIER if column.name in identifiers else _no_use(column, rows)
     if all(column.left_out for column in columns):
         reasons = ", ".join(f"{column.name} ({column.left_out})" for column in columns[:12])

@@ -13,11 +13,12 @@ from fullcycle.data.fetch import files_of
 from fullcycle.data.formats import read_file
 from fullcycle.data.formats.layout import distinct_names
 from fullcycle.data.formats.reading import Reading
+from fullcycle.data.media.tables import Media
 from fullcycle.data.spelling import Speller
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.params.data import Data
 from fullcycle.schema.columns import Schema, name_key
-from fullcycle.schema.parse import as_text
+from fullcycle.schema.parse import DTYPES, as_text
 
 _DATABASE = re.compile(r"(sqlite|postgres(ql)?|mysql|mariadb|mssql|oracle|duckdb)(\+\w+)?://")
 
@@ -50,6 +51,10 @@ class Reader:
         self.reading = Reading(settings, order, known=[*order, *expected, *named])
         self.spellings: dict[str, dict[str, Any]] = {}
         """For each column, the fields of Column that record how it was spelt."""
+        self.skipped: dict[str, str] = {}
+        """The media files that were left out, each with the reason."""
+        self.linked = False
+        """Whether a table named media files, which were read too."""
         self._home = home
         self._trained = {column.name: column for column in schema.columns} if schema else {}
 
@@ -95,12 +100,15 @@ class Reader:
         """The batches of each file, or of the source's one result."""
         reading = self.reading
         reading.where, reading.separator = source, None
+        self._media = Media(source, self._home, self.skipped)
         if address.is_callable(source):
             yield iter([self._named(_call(source, self._home))])
         elif query := self._query(source):
             # SQLAlchemy is slow to import, and most projects never need it.
             database = importlib.import_module("fullcycle.data.database")
             yield iter([self._named(database.read_query(*query, self._home))])
+        elif (files := self._media.folders()) is not None:
+            yield iter([files])
         else:
             try:
                 for path, reading.where in files_of(source, self._home):
@@ -141,7 +149,12 @@ class Reader:
             for values, name in zip(rows, names, strict=True)
         )
         self.reading.known += [name for name in names if name not in exact]
-        return rows
+        wants_files = not self._trained or any(
+            DTYPES[c.kind] == pl.Binary for c in self._trained.values()
+        )
+        filled = self._media.fill_in(rows, self.reading.settings.ignore) if wants_files else rows
+        self.linked |= filled is not rows
+        return filled
 
 
 def stack(parts: Sequence[pl.DataFrame]) -> pl.DataFrame:

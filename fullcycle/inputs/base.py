@@ -66,6 +66,10 @@ class Input(Encoding):
         """The input without a pretrained encoder."""
         return self
 
+    def with_files(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """The rows with the files that they name opened. Never call it on a request's rows."""
+        return rows
+
     def warnings(self, rows: pl.DataFrame, views: Views) -> list[list[str]]:
         """For each row, the ways in which it is unlike anything seen in training."""
         return [[] for _ in range(rows.height)]

@@ -1,6 +1,7 @@
 """What the inputs that read one file for each row share."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -9,6 +10,7 @@ from fullcycle.errors import FullcycleError
 from fullcycle.inputs.base import Input
 from fullcycle.inputs.cache import by_content, stacked
 from fullcycle.inputs.decoding import UnreadableError
+from fullcycle.schema.columns import PATH
 
 FITTED_FILES = 500
 
@@ -16,6 +18,18 @@ FITTED_FILES = 500
 class FileInput(Input):
     column: str
     """It holds each file's bytes."""
+
+    def with_files(self, rows: pl.DataFrame) -> pl.DataFrame:
+        named = rows.get_column(self.column, default=rows.get_column(PATH, default=None))
+        if named is None or named.dtype == pl.Binary:
+            return rows
+        try:
+            contents = [Path(str(path)).read_bytes() for path in named]
+        except OSError as error:
+            raise FullcycleError(
+                f"Column {named.name!r}: {error.filename}: {error.strerror}."
+            ) from None
+        return rows.with_columns(pl.Series(self.column, contents, pl.Binary))
 
     def decoded(
         self,

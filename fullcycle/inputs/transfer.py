@@ -67,6 +67,9 @@ class Transfer(Input):
     def default_families(self, effort: Effort, rows: int) -> list[str]:
         return self.base.default_families(effort, rows)
 
+    def with_files(self, rows: pl.DataFrame) -> pl.DataFrame:
+        return self.base.with_files(rows)
+
     def warnings(self, rows: pl.DataFrame, views: Views) -> list[list[str]]:
         return self.base.warnings(rows, views)
 

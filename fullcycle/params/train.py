@@ -2,11 +2,20 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    field_validator,
+)
 from pydantic import PositiveInt as Count
 
+from fullcycle.errors import suggestion
 from fullcycle.params.section import Names, Section, Share, as_list
 
+FAMILIES = ("linear", "boosting", "forest", "mlp", "cnn", "pretrained")
 Effort = Literal["fast", "balanced", "best"]
 Sizes = Annotated[list[Count], BeforeValidator(as_list)]
 
@@ -119,3 +128,11 @@ class Train(Section):
     mlp: Mlp = Field(default_factory=Mlp)
     cnn: Cnn = Field(default_factory=Cnn)
     pretrained: Pretrained = Field(default_factory=Pretrained)
+
+    @field_validator("models")
+    @classmethod
+    def _refuse_unknown_families(cls, names: list[str]) -> list[str]:
+        for name in names:
+            if name not in FAMILIES and ":" not in name:
+                raise ValueError(f"there is no model family {name!r}. {suggestion(name, FAMILIES)}")
+        return names

@@ -50,6 +50,7 @@ def create(project: Path, settings: NewSettings) -> Created:
     )
     task.metric(metric)
     settings.set("scope.metric", metric)
+    settings.set("data.target", collection.decisions.target)
 
     template = files("fullcycle.project") / "template" / "dvc.yaml"
     write_text(project / "params.yaml", settings.text())

@@ -7,7 +7,7 @@ from fullcycle.params.data import Kind
 from fullcycle.reports.base import Report
 from fullcycle.storage import Record
 
-_USERS_OWN_CHOICES = ("target", "time", "group", "sensitive", "ignored")
+_USERS_OWN_CHOICES = ("target", "time", "group", "sensitive", "ignored", "metadata")
 
 
 class ColumnSummary(Record):
@@ -31,6 +31,8 @@ class CollectReport(Report):
     columns: list[ColumnSummary]
     remarks: list[str]
     """What the reader assumed or skipped."""
+    skipped_files: dict[str, str] = {}
+    """The media files that could not be used, each with the reason."""
 
     @property
     def headline(self) -> str:
@@ -46,6 +48,9 @@ class CollectReport(Report):
     @property
     def notes(self) -> list[str]:
         notes = list(self.remarks)
+        if skipped := list(self.skipped_files.items()):
+            shown = "; ".join(f"{name} ({reason})" for name, reason in skipped[:5])
+            notes.append(f"Files skipped: {len(skipped):,}. {shown}{'; ...' * (len(skipped) > 5)}")
         if self.unlabelled:
             notes.append(f"Set aside for having no label: {self.unlabelled:,} of the rows read.")
         unused = [c for c in self.columns if c.left_out and c.left_out not in _USERS_OWN_CHOICES]

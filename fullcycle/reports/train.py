@@ -58,9 +58,7 @@ class TrainReport(Report):
     @property
     def headline(self) -> str:
         chosen = self.chosen
-        name = (
-            f"an average of {' and '.join(chosen.members)}" if chosen.members[1:] else chosen.name
-        )
+        name = f"an average of {', '.join(chosen.members)}" if chosen.members[1:] else chosen.name
         score = "" if chosen.dev is None else f", dev {self.metric} {figure(chosen.dev)}"
         return f"Chose {name} out of {len(self.leaderboard)} candidates{score}."
 

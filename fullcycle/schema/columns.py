@@ -19,6 +19,9 @@ PROBLEM = "__problem"
 """Why the row cannot be used, if it cannot. Only the snapshot and the quarantine have it."""
 ADDED = (ROW, KEY, UNIT, GIVEN_TEST, PROBLEM)
 
+PATH = "path"
+"""Names the file that a row of images or sound came from."""
+
 # Reasons for leaving a column out that later stages act on.
 IDENTIFIER = "identifier"
 IGNORED = "ignored"

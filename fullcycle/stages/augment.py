@@ -16,4 +16,8 @@ def run(workspace: Workspace) -> AugmentReport:
     workspace.recipes.mkdir(exist_ok=True)
     for name, made in recipes.items():
         made.write_parquet(workspace.recipes / f"{name}.parquet")
-    return AugmentReport(recipes=[Recipe(name=n, rows=made.height) for n, made in recipes.items()])
+    report = AugmentReport(
+        recipes=[Recipe(name=n, rows=made.height) for n, made in recipes.items()]
+    )
+    report.write(workspace.recipes / "index.json")  # DVC warns of an empty folder
+    return report

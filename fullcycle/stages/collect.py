@@ -2,7 +2,7 @@
 
 from fullcycle.data.collection import collect
 from fullcycle.reports.collect import CollectReport
-from fullcycle.storage import replacing
+from fullcycle.storage import replacing, write_text
 from fullcycle.workspace import Workspace
 
 
@@ -12,4 +12,8 @@ def run(workspace: Workspace) -> CollectReport:
         collection.rows.rechunk().write_parquet(scratch)
     collection.schema.write(workspace.schema)
     collection.draft_contract(workspace.contract)
+    if collection.linked:
+        write_text(workspace.linked_files, "")
+    else:
+        workspace.linked_files.unlink(missing_ok=True)
     return collection.report

@@ -15,6 +15,8 @@ from fullcycle.workspace import Workspace
 
 
 def _sources(workspace: Workspace) -> object:
+    if workspace.linked_files.exists():
+        return None
     data = workspace.params.data
     files = [workspace.contract]
     for source in filter(None, [data.source, data.test_source]):

@@ -2,7 +2,6 @@
 
 from importlib import import_module
 
-from fullcycle.errors import require_known
 from fullcycle.training.problem import Learner, Problem
 
 FAMILIES = {
@@ -18,5 +17,4 @@ FAMILIES = {
 def family_learners(family: str, problem: Problem) -> list[Learner]:
     if ":" in family:
         return [import_module("fullcycle.training.families.own").own_learner(family, problem)]
-    require_known(family, list(FAMILIES), "model family", "train.models")
     return import_module(FAMILIES[family]).learners(problem)

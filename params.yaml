@@ -1,0 +1,37 @@
+# Edit, then run `dvc repro` or `fullcycle run`: only the stages that a change affects run again.
+# `fullcycle settings` lists every setting. Those left out keep their defaults.
+scope:
+  metric: accuracy            # the one number that models are judged by
+  goal: null                  # the value of it that would be good enough
+  baseline: null              # what people or a rival system reach, if you know
+  intended_use: A worked example of the cycle. It is not for decisions about people. # these three are printed on the model card
+  foreseen_harms: Income reflects past discrimination, and a model of it can repeat that.
+  fallback_plan: Ask for the income instead of predicting it.
+data:
+  source: examples/happiness.py:load # a file, folder, glob, URL, or module:function
+  target: [earns_25k]
+  sensitive: [black, female]  # audited for fairness, and kept from the model
+  time: year                  # split in the order of this column
+  group: null                 # rows that share a value stay on one side of the split
+  ignore: []                  # columns that the model must not see
+validate:
+  max_bad_share: 0.05         # bad rows are quarantined; past this share the run stops
+split:
+  dev: 0.2                    # makes every choice
+  test: 0.2                   # gives the final estimate, the audit and the gate
+augment:
+  rare_share: 0.2             # try oversampling classes below this share of the largest
+train:
+  effort: balanced            # fast, balanced or best
+  models: [linear, boosting, mlp] # linear, boosting, forest, mlp, cnn, pretrained; [] chooses
+  seed: 0
+evaluate:
+  confidence: 0.95
+analyze:
+  max_slices: 5
+audit:
+  tolerance: 0.1              # the largest gap between groups that counts as fair
+deploy:
+  margin: 0.02                # how much worse a model with newer data may be than the live one
+monitor:
+  window: 1000                # predictions in each check
