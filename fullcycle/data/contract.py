@@ -10,9 +10,10 @@ import polars as pl
 from pydantic import Field, ValidationError
 
 from fullcycle.errors import FullcycleError
-from fullcycle.params.data import Kind
-from fullcycle.schema.columns import IDENTIFIER, IGNORED, Column, Schema
+from fullcycle.params.data import Data, Kind
+from fullcycle.schema.columns import EMPTY, IDENTIFIER, IGNORED, Column, Schema
 from fullcycle.storage import FORMAT, Record, write_text
+from fullcycle.tasks import Binary
 
 Expectation = dict[str, Any]
 
@@ -32,7 +33,36 @@ class Decisions(Record):
     identity: list[str] = []
     target: list[str] = []
     task: str | None = None
-    positive: str | None = None
+    pair: list[str] = []
+    """A binary task's classes, the positive one last."""
+    missing: list[str] = []
+
+    @classmethod
+    def of(cls, schema: Schema, settings: Data, identifiers: list[str]) -> Self:
+        not_inferred = {*settings.types, *schema.task.targets}
+        return cls(
+            kinds={
+                column.name: column.kind
+                for column in schema.columns
+                if column.name not in not_inferred and column.left_out != EMPTY
+            },
+            identifiers=identifiers,
+            identity=schema.identity,
+            target=settings.target,
+            task=schema.task.name,
+            pair=schema.task.classes if isinstance(schema.task, Binary) else [],
+            missing=settings.missing,
+        )
+
+    def standing(self, settings: Data) -> Self:
+        """The decisions that a change of settings has not put in doubt."""
+        void: dict[str, Any] = {}
+        if settings.target != self.target or settings.missing != self.missing:
+            void |= {"task": None, "pair": []}
+        if settings.missing != self.missing:
+            # A newly named mark may be all that kept a column from being numbers.
+            void["kinds"] = {name: kind for name, kind in self.kinds.items() if kind != "category"}
+        return self.model_copy(update=void)
 
 
 class Contract(Record):
@@ -74,7 +104,7 @@ class Contract(Record):
         write_text(path, "{\n " + ",\n ".join(parts) + "\n}\n")
 
     def in_force(self, schema: Schema) -> list[Expectation]:
-        """The expectations, without drafted ones for columns since ignored or given another kind."""
+        """All but the drafted expectations whose column is now unused or of another kind."""
         kinds = {column.name: column.kind for column in schema.columns if _is_used(column)}
         return [
             each

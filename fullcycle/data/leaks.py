@@ -5,9 +5,9 @@ from collections.abc import Collection
 import numpy as np
 import polars as pl
 
+from fullcycle.data.classes import memberships
 from fullcycle.data.formulas import exact_formula
 from fullcycle.data.probes import Probe
-from fullcycle.data.target import memberships
 from fullcycle.errors import listing
 from fullcycle.reports.validate import Finding
 from fullcycle.schema.columns import Schema

@@ -4,9 +4,21 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
+from fullcycle.data.contract import Decisions
+from fullcycle.data.types import is_identifier
 from fullcycle.errors import FullcycleError, listing, require_known
 from fullcycle.params.data import Data
-from fullcycle.schema.columns import IDENTIFIER, IGNORED, ROW, Column, clean_name, name_key
+from fullcycle.schema.columns import (
+    EMPTY,
+    GIVEN_TEST,
+    IDENTIFIER,
+    IGNORED,
+    ROW,
+    Column,
+    clean_name,
+    name_key,
+)
+from fullcycle.schema.parse import as_text
 
 ROW_ORDER = ("row_order", "row", ROW)
 TARGET, SENSITIVE, TIME, GROUP = "target", "sensitive", "time", "group"
@@ -55,6 +67,21 @@ def declared_role(name: str, settings: Data) -> str | None:
     return next((role for role, holds in roles.items() if holds), None)
 
 
+def find_identifiers(
+    columns: Sequence[Column], rows: pl.DataFrame, settings: Data, earlier: Decisions
+) -> list[str]:
+    own = rows.filter(~pl.col(GIVEN_TEST))
+    declared = {*settings.types, *settings.sensitive, settings.time, settings.group}
+
+    def identifies(column: Column) -> bool:
+        if column.name in earlier.kinds:
+            return column.name in earlier.identifiers
+        return is_identifier(own[column.name], column.kind)
+
+    free = [each for each in columns if each.name not in declared and each.left_out != TARGET]
+    return [column.name for column in free if identifies(column)]
+
+
 def leave_out_useless(
     columns: Sequence[Column], rows: pl.DataFrame, identifiers: Collection[str]
 ) -> None:
@@ -75,15 +102,12 @@ def leave_out_useless(
 def _no_use(column: Column, rows: pl.DataFrame) -> str | None:
     values = rows[column.name]
     if values.null_count() == len(values):
-        return "empty"
+        return EMPTY
     if values.null_count() == 0 and (values == values.head(1)).all():
         return "constant"
     # A repeated heading gets a number. Its copy of an ignored column must not reach the model.
     original, dot, number = column.name.rpartition(".")
-    if dot and number.isdigit() and original in rows.columns:
-        return (
-            f"copy of {original}"
-            if values.cast(pl.String).equals(rows[original].cast(pl.String))
-            else None
-        )
-    return None
+    if not (dot and number.isdigit() and original in rows.columns):
+        return None
+    is_copy = as_text(values).equals(as_text(rows[original]))
+    return f"copy of {original}" if is_copy else None

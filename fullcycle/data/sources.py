@@ -48,7 +48,8 @@ class Reader:
         settings = settings or Data(source="")
         order = settings.columns or (schema.source_names if schema else [])
         named = [name for names in settings.named_columns.values() for name in names]
-        self.reading = Reading(settings, order, known=[*order, *expected, *named])
+        targets = (schema.label_columns or schema.task.targets) if schema else settings.target
+        self.reading = Reading(settings, order, targets, known=[*order, *expected, *named])
         self.spellings: dict[str, dict[str, Any]] = {}
         """For each column, the fields of Column that record how it was spelt."""
         self.skipped: dict[str, str] = {}

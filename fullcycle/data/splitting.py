@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from fullcycle.data.classes import memberships
 from fullcycle.data.hashing import hash_text, mix
 from fullcycle.data.identity import keys_and_twins, units
-from fullcycle.data.target import memberships
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.params.data import Split
 from fullcycle.reports.split import Method, SplitReport

@@ -1,31 +1,41 @@
-"""Works out the task from the labels, and gives each class one spelling."""
+"""Works out the task from the labels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import polars as pl
 
 from fullcycle.data import limits
-from fullcycle.data.types import commonest_spellings, infer_kind
-from fullcycle.errors import FullcycleError, listing, require_known
+from fullcycle.data.classes import FEW_CLASSES, find_classes, positive_class, value_type
+from fullcycle.data.roles import TARGET
+from fullcycle.data.types import infer_kind, read_column
+from fullcycle.errors import FullcycleError, listing
 from fullcycle.params.data import Data
-from fullcycle.schema import cells
+from fullcycle.schema.columns import Column
 from fullcycle.schema.labels import BAR, LabelReader, join_labels
-from fullcycle.tasks import AnyTask, Binary, Multiclass, Multilabel, Regression, Task
-from fullcycle.tasks.classes import Classifier, ValueType
+from fullcycle.schema.parse import as_text
+from fullcycle.tasks import AnyTask, Binary, Multiclass, Multilabel, Regression
 
 _USUAL_NAMES = ("target", "label", "labels", "class", "y", "outcome")
-_MOST_NUMBERED_CLASSES = 20
+_CLASS_WORDS = ("class", "label", "category", "intent")
+_SAMPLE = 20_000
 
 
 @dataclass
 class Target:
     task: AnyTask
+    column: Column
     labels: pl.Series
-    """Canonical classes, or a quantity's cells as they were given."""
+    """Null where there is none, or it cannot be used."""
+    problems: pl.Series | None = None
+    """What is wrong with each label that cannot be used."""
     separator: str | None = None
     merged: dict[str, str] = field(default_factory=dict)
     """Rarer spellings of a class, each with the usual one."""
+
+
+Builder = Callable[[pl.Series, Data], Target]
 
 
 def guess_target(rows: pl.DataFrame) -> str:
@@ -36,153 +46,151 @@ def guess_target(rows: pl.DataFrame) -> str:
     return rows.columns[-1 if last_could_be else 0]
 
 
-def read_target(rows: pl.DataFrame, settings: Data) -> Target:
+def read_target(
+    rows: pl.DataFrame,
+    settings: Data,
+    spellings: Mapping[str, Mapping[str, Any]],
+    earlier_task: str | None = None,
+    earlier_pair: Sequence[str] = (),
+) -> Target:
+    """The earlier task, and a binary one's classes, hold against a few stray labels."""
+    chosen = _BUILDERS.get(settings.task or "")
     if len(settings.target) > 1:
-        if _BUILDERS.get(settings.task or "", _multilabel) is not _multilabel:
-            raise FullcycleError(
-                f"data.target names several columns, but {settings.task} takes one."
-            )
-        name = "labels"
-        while name in rows.columns:
-            name += "_"
-        joined = join_labels(rows.select(settings.target), settings.missing)
-        return _multilabel(joined.alias(name), settings.model_copy(update={"labels": {}}), BAR)
+        if chosen not in (None, _multilabel):
+            raise FullcycleError(f"data.task: {settings.task} takes one column in data.target.")
+        return _joined(rows, settings)
     given = rows[settings.target[0]]
-    build = _BUILDERS[settings.task] if settings.task else _infer(given, settings)
-    return build(given, settings)
+    settings = settings.model_copy(update=spellings.get(given.name))
+    if given.name in settings.types:
+        earlier_task, earlier_pair = None, ()
+    if chosen in (None, _binary) and (kept := _same_pair(given, settings, earlier_pair)):
+        return kept
+    # The user's renaming may since have merged the classes into two.
+    earlier = None if earlier_pair or settings.labels else _BUILDERS.get(earlier_task or "")
+    return (chosen or earlier or _infer(given, settings))(given, settings)
 
 
-def memberships(rows: pl.DataFrame, task: Task) -> pl.DataFrame:
-    """A row's `position` beside each `label` that it has. Empty for a task with no classes."""
-    labels = rows[task.targets[0]].cast(pl.String).alias("label")
-    if isinstance(task, Multilabel):
-        pairs = labels.str.split(BAR).to_frame().with_row_index("position").explode("label")
-        return pairs.filter(pl.col("label") != "")
-    pairs = labels.to_frame().with_row_index("position")
-    return pairs if isinstance(task, Classifier) else pairs.clear()
-
-
-def _infer(given: pl.Series, settings: Data) -> Callable[[pl.Series, Data], Target]:
-    if given.dtype.is_float() and given.n_unique() > limits.MAX_CLASSES:
-        return _regression
+def _infer(given: pl.Series, settings: Data) -> Builder:
     reader = LabelReader(settings.labels, settings.missing)
-    spread_out = given.gather_every(len(given) // 20_000 + 1).alias("")
-    kind = settings.types.get(given.name) or infer_kind(reader.read(spread_out))
+    sample = given if len(given) <= _SAMPLE else given.sample(_SAMPLE, seed=0)
+    # Without its name, a column such as class_id is not taken for codes.
+    kind = settings.types.get(given.name) or infer_kind(reader.read(sample.alias("")))
     if kind == "number" and given.n_unique() > limits.MAX_CLASSES:
         return _regression
     labels = reader.read(given).drop_nulls()
     distinct = labels.str.to_lowercase().unique()
-    if kind == "number" and len(distinct) > 2:
-        whole = distinct.str.contains(r"^-?\d+$").all()
-        few = len(distinct) <= min(_MOST_NUMBERED_CLASSES, len(labels) / 5)
-        if given.name in settings.types or not ((whole and few) or _numbers_classes(labels)):
-            return _regression
+    if kind == "number" and (given.name in settings.types or not _number_classes(labels)):
+        return _regression
     if kind != "number" and _separator(distinct, must_recur=True):
         return _multilabel
     return _binary if len(distinct) <= 2 else _multiclass
 
 
-def _numbers_classes(labels: pl.Series) -> bool:
-    """Many whole numbers are classes if they run from 0 or 1 and the column's name says so."""
-    if not any(word in labels.name.lower() for word in ("class", "label", "category", "intent")):
+def _number_classes(labels: pl.Series) -> bool:
+    """Whole numbers are classes if they are few, or if they count up under a telling name."""
+    numbers = labels.unique().cast(pl.Float64, strict=False).drop_nulls().sort().to_list()
+    if labels.n_unique() <= 2:
+        return True
+    if not numbers or not all(number.is_integer() for number in numbers):
         return False
-    numbers = labels.unique().cast(pl.Int64, strict=False).sort().to_list()
-    return numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == len(numbers)
+    count_up = numbers[0] in (0, 1) and numbers[-1] - numbers[0] + 1 == len(numbers)
+    named = any(word in labels.name.lower() for word in _CLASS_WORDS)
+    return len(numbers) <= min(FEW_CLASSES, len(labels) / 5) or (count_up and named)
 
 
 def _separator(distinct: pl.Series, must_recur: bool) -> str | None:
-    """A comma may be part of a class's name, so its parts must also turn up in other mixtures."""
+    """A comma may be part of a class's name, so its parts must also turn up on their own."""
     if distinct.str.contains(r"^\[.*\]$").all() and distinct.str.contains(r"^\[['\"\]]").any():
         return ","
     for mark in (BAR, ";", ","):
-        if distinct.str.contains(mark, literal=True).any():
-            parts = distinct.str.split(mark).explode().str.strip_chars()
-            recurring = parts.filter(parts.is_duplicated()).n_unique()
-            if mark == BAR or not must_recur or recurring > parts.n_unique() / 2:
+        if (mixed := distinct.str.contains(mark, literal=True)).any():
+            parts = distinct.filter(mixed).str.split(mark).explode().str.strip_chars()
+            alone = parts.is_in(distinct.filter(~mixed).to_list()).sum()
+            if mark == BAR or not must_recur or alone > len(parts) / 2:
                 return mark
     return None
 
 
 def _regression(given: pl.Series, settings: Data) -> Target:
-    return Target(Regression(targets=[given.name]), given)
-
-
-def _classes(
-    given: pl.Series, settings: Data, separator: str | None = None
-) -> tuple[list[str], pl.Series, dict[str, str]]:
-    names = LabelReader(settings.labels, settings.missing, separator=separator).read(given)
-    names = names.drop_nulls()
-    if separator:
-        names = names.filter(names != "").str.split(BAR).explode()
-    merged = commonest_spellings(names)
-    classes = sorted(set(names.unique()) - set(merged))
-    if len(classes) < 2:
-        found = f"only the label {classes[0]!r}" if classes else "no labels"
-        raise FullcycleError(f"The target {given.name!r} has {found}. A model needs at least two.")
-    if len(classes) > min(limits.MAX_CLASSES, max(len(names) / 2, _MOST_NUMBERED_CLASSES)):
+    column, parsed = read_column(given, "number", settings.missing, {"decimal": settings.decimal})
+    if parsed.values.drop_nulls().n_unique() < 2:
+        examples = listing(given.unique(maintain_order=True).head(3))
         raise FullcycleError(
-            f"The target {given.name!r} has {len(classes):,} different labels in {len(given):,} "
-            f"rows, such as {listing(classes[:3])}. That is too many classes to learn. Check "
-            "data.target, merge labels with data.labels, or set data.task to regression."
+            f"The target {given.name!r} holds {examples}, and regression needs numbers "
+            "that vary. Check data.target and data.task."
         )
-    if _value_type(classes) in ("integer", "number"):
-        classes.sort(key=float)
-    labels = LabelReader(settings.labels, settings.missing, classes, separator).read(given)
-    return classes, labels, merged
+    column.left_out = TARGET
+    problems = parsed.problems(given) if parsed.unreadable else None
+    return Target(Regression(targets=[given.name]), column, parsed.values, problems)
 
 
-def _value_type(classes: list[str]) -> ValueType:
-    """The type in which every class reads back exactly as it is spelt."""
-    if {name.lower() for name in classes} == {"true", "false"}:
-        return "boolean"
-    if pl.Series(classes).str.contains(r"^(0|-?[1-9]\d{0,17})$").all():
-        return "integer"
-    exact = pl.Series(classes).str.contains(r"^-?(0|[1-9]\d{0,8})(\.\d{0,5}[1-9])?$").all()
-    return "number" if exact else "text"
+def _labels(
+    given: pl.Series, settings: Data, classes: Sequence[str], separator: str | None = None
+) -> tuple[Column, pl.Series]:
+    reader = LabelReader(settings.labels, settings.missing, classes, separator)
+    return Column(name=given.name, kind="category", left_out=TARGET), reader.read(given)
+
+
+def _binary_task(classes: list[str], labels: pl.Series, settings: Data) -> Binary:
+    positive = positive_class(classes, labels, settings)
+    classes = sorted(classes, key=lambda name: name == positive)
+    return Binary(targets=[labels.name], classes=classes, value_type=value_type(classes))
 
 
 def _binary(given: pl.Series, settings: Data) -> Target:
-    classes, labels, merged = _classes(given, settings)
+    classes, merged = find_classes(given, settings)
     if len(classes) > 2:
         raise FullcycleError(
             f"The task is binary, but {given.name!r} has the labels {listing(classes)}. "
             "Mend them with data.labels, or set data.task to multiclass."
         )
-    value_type = _value_type(classes)
-    if settings.positive is not None:
-        named = LabelReader(settings.labels, [], classes).read(pl.Series([settings.positive]))
-        positive = named[0] or settings.positive
-        require_known(positive, classes, "class", "data.positive")
-    elif yes := [name for name in classes if _means_yes(name)]:
-        positive = yes[0]
-    elif value_type != "text":
-        positive = classes[-1]
-    else:
-        positive = min(classes[::-1], key=lambda name: (labels == name).sum())
-    classes.sort(key=lambda name: name == positive)
-    return Target(
-        Binary(targets=[given.name], classes=classes, value_type=value_type), labels, None, merged
+    column, labels = _labels(given, settings, classes)
+    return Target(_binary_task(classes, labels, settings), column, labels, merged=merged)
+
+
+def _same_pair(given: pl.Series, settings: Data, pair: Sequence[str]) -> Target | None:
+    if not pair:
+        return None
+    column, labels = _labels(given, settings, pair)
+    if not set(pair) <= set(labels.unique()):
+        return None
+    settings = settings.model_copy(update={"positive": settings.positive or pair[1]})
+    known = pl.lit(labels).is_in(pair)
+    advice = f"' is not one of {listing(pair)} (see data.labels and data.task)"
+    usable, problems = pl.select(
+        pl.when(known).then(labels).alias(given.name),
+        pl.when(~known).then("'" + labels + advice).alias(given.name + " problem"),
     )
-
-
-def _means_yes(name: str) -> bool:
-    return name != "1" and cells.BOOLEANS.get(name.lower(), name.lower() in ("positive", "pos"))
+    return Target(_binary_task(list(pair), labels, settings), column, usable, problems)
 
 
 def _multiclass(given: pl.Series, settings: Data) -> Target:
-    classes, labels, merged = _classes(given, settings)
-    task = Multiclass(targets=[given.name], classes=classes, value_type=_value_type(classes))
-    return Target(task, labels, None, merged)
+    classes, merged = find_classes(given, settings)
+    task = Multiclass(targets=[given.name], classes=classes, value_type=value_type(classes))
+    return Target(task, *_labels(given, settings, classes), merged=merged)
 
 
 def _multilabel(given: pl.Series, settings: Data, separator: str | None = None) -> Target:
-    distinct = given.cast(pl.String).drop_nulls().unique()
+    distinct = as_text(given).drop_nulls().unique()
     separator = separator or _separator(distinct, must_recur=False) or BAR
-    classes, labels, merged = _classes(given, settings, separator)
-    return Target(Multilabel(targets=[given.name], classes=classes), labels, separator, merged)
+    classes, merged = find_classes(given, settings, separator)
+    column, labels = _labels(given, settings, classes, separator)
+    task = Multilabel(targets=[given.name], classes=classes)
+    return Target(task, column, labels, separator=separator, merged=merged)
 
 
-_BUILDERS: dict[str, Callable[[pl.Series, Data], Target]] = {
+def _joined(rows: pl.DataFrame, settings: Data) -> Target:
+    """One class for each yes-or-no column, even one that no row has."""
+    name = "labels"
+    while name in rows.columns:
+        name += "_"
+    joined = join_labels(rows.select(settings.target), settings.missing).alias(name)
+    classes = [each.replace(BAR, "/") for each in settings.target]
+    column, labels = _labels(joined, Data(source=""), classes, BAR)
+    return Target(Multilabel(targets=[name], classes=classes), column, labels, separator=BAR)
+
+
+_BUILDERS: dict[str, Builder] = {
     "binary": _binary,
     "multiclass": _multiclass,
     "multilabel": _multilabel,

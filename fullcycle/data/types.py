@@ -37,13 +37,13 @@ def read_column(
 ) -> tuple[Column, Parsed]:
     """The values as the given kind, and a Column that reads new ones in the same way."""
     column = Column(name=given.name, kind=kind, **spelling)
-    if kind == "number" and given.dtype == pl.String:
-        column.unit = _unit(_sample(given, missing))
     parsed = parse(given, column, missing)
-    for text, problem in parsed.unreadable.items():
-        if "data.decimal" in problem or "data.date_order" in problem:
-            row = (as_text(given) == text).arg_true()[0]
-            raise FullcycleError(f"Row {row + 1}, column {given.name!r}: {problem}.")
+    if kind == "number" and parsed.unreadable and (unit := _unit(_sample(given, missing))):
+        column.unit = unit
+        parsed = parse(given, column, missing)
+    for text in parsed.ambiguous[:1]:
+        row = (as_text(given) == text).arg_true()[0]
+        raise FullcycleError(f"Row {row + 1}, column {given.name!r}: {parsed.unreadable[text]}.")
     if kind == "number" and parsed.values.is_in([0.0, 1.0]).all():
         column.no_yes = ("0", "1")
     if kind == "category":
@@ -62,6 +62,8 @@ def infer_kind(given: pl.Series, missing: Sequence[str] = ()) -> Kind:
     sample = _sample(given, missing)
     if sample.is_empty():
         return "number" if given.dtype.is_numeric() else "category"
+    if not sample.cast(pl.Float64, strict=False).has_nulls():
+        return "category" if _are_codes(sample) else "number"
     if sample.str.to_lowercase().is_in(["true", "false"]).all():
         return "category"
     if _fits(sample, Column(name="", kind="number", decimal=".", unit=_unit(sample))):
@@ -101,8 +103,10 @@ def _sample(given: pl.Series, missing: Sequence[str]) -> pl.Series:
         present = present.filter(present.str.len_bytes() > 0)
     if len(present) > _SAMPLE:
         present = present.gather(np.random.default_rng(0).integers(len(present), size=_SAMPLE))
-    marks = {mark.lower() for mark in missing}
-    return read_cells(as_text(present), str, pl.String(), marks).values.drop_nulls()
+    texts = as_text(present)
+    if not missing and not texts.cast(pl.Float64, strict=False).fill_nan(None).has_nulls():
+        return texts
+    return read_cells(texts, str, pl.String(), missing).values.drop_nulls()
 
 
 def _fits(sample: pl.Series, column: Column) -> bool:
@@ -112,7 +116,7 @@ def _fits(sample: pl.Series, column: Column) -> bool:
     bad = int(sample.is_in(list(parsed.unreadable)).sum())
     good = len(sample) - parsed.values.null_count()
     if parsed.values.n_unique() > _FEW_VALUES:
-        return bad <= good / 4
+        return bad <= good / 4 or len(parsed.unreadable) <= 2
     # Among few values, one that keeps coming back, as "5+" would, is a category like the rest.
     return good > 0 and bad <= min(good / 2, max(2, good / 500))
 

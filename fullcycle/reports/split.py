@@ -46,7 +46,7 @@ class SplitReport(Report):
             f"Rows of {listing(self.moved_to_train)} were placed in training, "
             "which would have had none.": self.moved_to_train,
             f"No test row has {listing(untested)}, so the test says nothing of it.": untested,
-            f"Set aside because the test source repeats them: {self.set_aside:,} rows.": self.set_aside,
+            f"Rows set aside because the test source has them: {self.set_aside:,}.": self.set_aside,
             f"{self.overlap:,} dev and test rows share their values or their group with a row "
             "on an earlier side, so scores may flatter the model on new cases.": self.overlap,
             "There are too few rows or groups for a stable split: "

@@ -37,7 +37,8 @@ class ValidateReport(Report):
         if self.blocker:
             return "The data cannot be used as it is."
         aside = f"; {self.quarantined:,} quarantined" if self.quarantined else ""
-        return f"{self.rows:,} rows passed {self.expectations} expectations and the leak checks{aside}."
+        checks = f"{self.expectations} expectations and the leak checks"
+        return f"{self.rows:,} rows passed {checks}{aside}."
 
     @property
     def notes(self) -> list[str]:

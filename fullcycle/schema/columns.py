@@ -25,6 +25,7 @@ PATH = "path"
 # Reasons for leaving a column out that later stages act on.
 IDENTIFIER = "identifier"
 IGNORED = "ignored"
+EMPTY = "empty"
 
 
 class Column(Record):

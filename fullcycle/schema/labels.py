@@ -41,7 +41,7 @@ class LabelReader:
 
     def _one(self, given: str) -> str | None:
         key = label_key(given)
-        if key not in self._known and key in self._renamed:
+        if key in self._renamed:
             if (new := self._renamed[key]) is None:
                 return None
             given, key = new, label_key(new)

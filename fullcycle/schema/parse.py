@@ -30,6 +30,8 @@ class Parsed:
     """Null where the cell is missing or unreadable."""
     unreadable: dict[str, str] = field(default_factory=dict)
     """What is wrong with each text that could not be read."""
+    ambiguous: list[str] = field(default_factory=list)
+    """Those among them that have two readings."""
 
     def problems(self, given: pl.Series) -> pl.Series:
         """For each of the given cells, what is wrong with it, or null."""
@@ -38,16 +40,15 @@ class Parsed:
 
 def parse(given: pl.Series, column: Column, missing: Sequence[str] = ()) -> Parsed:
     dtype = DTYPES[column.kind]
-    marks = {cells.category(mark.lower()) for mark in missing}
     if dtype == pl.Float64:
-        return _numbers(given, column, marks)
+        return _numbers(given, column, missing)
     if dtype == pl.String:
-        return read_cells(as_text(given), _string_reader(column), dtype, marks)
+        return read_cells(as_text(given), _string_reader(column), dtype, missing)
     if dtype == pl.Binary:
         if given.dtype in (pl.Binary, pl.Null):
             return Parsed(given.cast(dtype))
-        return read_cells(as_text(given), _refuse, dtype, marks, "a file's contents")
-    return _dates(given, column, marks)
+        return read_cells(as_text(given), _refuse, dtype, missing, "a file's contents")
+    return _dates(given, column, missing)
 
 
 def as_text(given: pl.Series) -> pl.Series:
@@ -77,10 +78,11 @@ def read_cells(
     texts: pl.Series,
     read: Callable[[str], Any],
     dtype: pl.DataType,
-    marks: set[str],
+    missing: Sequence[str],
     expected: str = "",
 ) -> Parsed:
-    unreadable = {}
+    marks = {cells.category(mark.lower()) for mark in missing}
+    unreadable, ambiguous = {}, []
 
     def read_cell(given: str) -> Any:
         text = cells.tidy(given)
@@ -88,12 +90,14 @@ def read_cells(
             return None
         try:
             return read(text)
-        except ValueError as error:
-            why = error if isinstance(error, cells.AmbiguousError) else f"is not {expected}"
-            unreadable[given] = f"{text[:60]!r} {why}"
-            return None
+        except cells.AmbiguousError as error:
+            unreadable[given] = f"{text!r} {error}"
+            ambiguous.append(given)
+        except ValueError:
+            unreadable[given] = f"{text[:60]!r} is not {expected}"
+        return None
 
-    return Parsed(map_distinct(texts, read_cell, dtype), unreadable)
+    return Parsed(map_distinct(texts, read_cell, dtype), unreadable, ambiguous)
 
 
 def _refuse(text: str) -> None:
@@ -116,7 +120,7 @@ def _string_reader(column: Column) -> Callable[[str], str]:
     return read
 
 
-def _numbers(given: pl.Series, column: Column, marks: set[str]) -> Parsed:
+def _numbers(given: pl.Series, column: Column, missing: Sequence[str]) -> Parsed:
     def read(text: str) -> float | None:
         if column.no_yes and text.lower() in cells.BOOLEANS:
             return float(cells.BOOLEANS[text.lower()])
@@ -128,21 +132,22 @@ def _numbers(given: pl.Series, column: Column, marks: set[str]) -> Parsed:
     elif not (dtype.is_numeric() or dtype in (pl.Boolean, pl.Null)):
         given = as_text(given)
     values = given if dtype == pl.Float64 else given.cast(pl.Float64, strict=False)
-    unreadable = {}
+    parsed = Parsed(values)
     if values.null_count() > given.null_count():
         odd = values.is_null().arg_true()
-        rest = read_cells(given.gather(odd), read, pl.Float64(), marks, "a number")
-        values, unreadable = values.scatter(odd, rest.values), rest.unreadable
+        parsed = read_cells(given.gather(odd), read, pl.Float64(), missing, "a number")
+        values = values.scatter(odd, parsed.values)
     array = values.to_numpy()
     usable = np.isfinite(array)
-    if marks:
-        usable &= ~np.isin(array, pl.Series(list(marks)).cast(pl.Float64, strict=False).to_numpy())
+    if missing:
+        usable &= ~np.isin(array, pl.Series(missing).cast(pl.Float64, strict=False).to_numpy())
     if np.count_nonzero(usable) + values.null_count() < len(values):
         values = pl.Series(given.name, np.where(usable, array, np.nan), nan_to_null=True)
-    return Parsed(values, unreadable)
+    parsed.values = values
+    return parsed
 
 
-def _dates(given: pl.Series, column: Column, marks: set[str]) -> Parsed:
+def _dates(given: pl.Series, column: Column, missing: Sequence[str]) -> Parsed:
     def read(text: str) -> datetime | None:
         return dates.date(cells.label(text), column.date_order)
 
@@ -150,4 +155,4 @@ def _dates(given: pl.Series, column: Column, marks: set[str]) -> Parsed:
         given = given.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
     if given.dtype in (pl.Datetime, pl.Date):
         return Parsed(given.cast(DTYPES["date"]))
-    return read_cells(as_text(given), read, DTYPES["date"], marks, "a date")
+    return read_cells(as_text(given), read, DTYPES["date"], missing, "a date")

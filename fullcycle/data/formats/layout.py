@@ -110,7 +110,7 @@ def _names(rows: Sequence[Row], reading: Reading) -> tuple[list[str], bool]:
     known = _known_names(first, reading)
     if known > width / 2 or (known and (verdict is not False or not reading.order)):
         return distinct_names(first), True
-    features = [name for name in reading.order if name not in reading.settings.target]
+    features = [name for name in reading.order if name not in reading.targets]
     fitting = next((names for names in (reading.order, features) if len(names) == width), None)
     has_numbers = any(_QUANTITY.fullmatch(cell) for cell in first)
     if verdict is None:

@@ -24,6 +24,8 @@ class Reading:
     settings: Data
     order: list[str]
     """Names for the columns of a file that has no header."""
+    targets: list[str]
+    """Those of them that a file to be scored may lack."""
     known: list[str]
     """Names that a header is expected to hold."""
     where: str = ""
