@@ -42,12 +42,17 @@ class Entry:
 
     def run(self, pool: Examples, folds: Sequence[Fold]) -> None:
         """Fit the folds that it has not fitted yet."""
+        if len(self.models) >= len(folds):
+            return
         for fold in folds[len(self.models) :]:
             held = pool.take(fold.held)
             with self.clock:
                 model = self.learner.fit(self.training_rows(pool, fold.fit), held, self.models)
             self.models.append(model)
-            self.raws.append(model.raw(held))
+        self.learner.settle(self.models)
+        self.raws = [
+            m.raw(pool.take(fold.held)) for m, fold in zip(self.models, folds, strict=True)
+        ]
 
     def training_rows(self, pool: Examples, real: np.ndarray) -> Examples:
         return pool.take(self.recipe.extend(real) if self.recipe else real)

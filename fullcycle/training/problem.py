@@ -152,3 +152,6 @@ class Learner(ABC):
         `earlier` holds this learner's models from other folds, whose choices it may reuse.
         Without `dev` there is always one.
         """
+
+    def settle(self, models: Sequence[Any]) -> None:  # noqa: B027
+        """Make the folds' models agree on what each one chose for its own held-out rows."""

@@ -48,7 +48,7 @@ def test_the_pair_keeps_the_contract(pair):
     features = rows.select(column.name for column in bundle.schema.features).to_dicts()
     with TestClient(create_app(project.workspace), base_url="http://localhost") as client:
         answer = client.post("/predict", json=[as_json(row) for row in features]).json()
-        spoilt = client.post("/predict", json=dict.fromkeys(features[0], ["?"]))
+        spoilt = client.post("/predict", json={name: ["a list"] for name in features[0]})
     assert [each["prediction"] for each in answer["predictions"]] == pytest.approx(expected)
     assert spoilt.status_code == 422
 

@@ -44,20 +44,33 @@ FEW_CATEGORIES = 64
 
 
 @dataclass
+class Boosted:
+    booster: lightgbm.Booster
+    rounds: int
+    """How many of its rounds are used."""
+    dev_losses: list[float]
+
+
+@dataclass
 class Boosters(Model):
-    boosters: list[lightgbm.Booster]
+    parts: list[Boosted]
     """One for all outputs, or one for each label."""
     rows: int
 
     def raw(self, examples: Examples) -> np.ndarray:
         dense = examples["dense"]
-        return np.column_stack([each.predict(dense, raw_score=True) for each in self.boosters])
+        return np.column_stack(
+            [
+                each.booster.predict(dense, num_iteration=each.rounds, raw_score=True)
+                for each in self.parts
+            ]
+        )
 
     def export(self) -> onnx.ModelProto:
-        width = self.boosters[0].num_model_per_iteration()
-        graph, trees = Graph(), Trees(width * len(self.boosters))
-        for position, booster in enumerate(self.boosters):
-            trees.add_lightgbm(booster.model_to_string(), range(position, position + width))
+        width = self.parts[0].booster.num_model_per_iteration()
+        graph, trees = Graph(), Trees(width * len(self.parts))
+        for at, each in enumerate(self.parts):
+            trees.add_lightgbm(each.booster.model_to_string(each.rounds), range(at, at + width))
         return graph.finish(trees.build(graph, graph.view("dense")))
 
 
@@ -77,21 +90,43 @@ class Boosting(Learner):
             train["dense"], weight=train.weights, categorical_feature=categories, params=options
         )
         held = data.create_valid(dev["dense"]) if dev is not None else None
-        boosters = []
-        for position, labels in enumerate(self._labels(train)):
+        parts = []
+        for at, labels in enumerate(self._labels(train)):
             data.set_label(labels)
-            if dev is None or held is None:
-                # More rows bear proportionally more trees.
-                rounds = np.mean([m.boosters[position].num_trees() / m.rows for m in earlier])
-                rounds *= train.rows / options.get("num_class", 1)
-                boosters.append(lightgbm.train(options, data, max(round(rounds), 1)))
+            if dev is not None and held is not None:
+                parts.append(self._stop_early(options, data, held.set_label(self._labels(dev)[at])))
                 continue
-            held.set_label(self._labels(dev)[position])
-            patience = max(round(2.5 / options["learning_rate"]), 10)
-            stop = lightgbm.early_stopping(patience, verbose=False)
-            most = self.problem.settings.boosting.rounds
-            boosters.append(lightgbm.train(options, data, most, [held], callbacks=[stop]))
-        return Boosters(boosters, train.rows)
+            # More rows bear proportionally more trees.
+            rounds = round(earlier[0].parts[at].rounds * train.rows / earlier[0].rows) or 1
+            parts.append(Boosted(lightgbm.train(options, data, rounds), rounds, []))
+        return Boosters(parts, train.rows)
+
+    def settle(self, models: Sequence[Boosters]) -> None:
+        """One number of rounds for all folds. Each fold's own best would flatter its score."""
+        for parts in zip(*(model.parts for model in models), strict=True):
+            longest = max(len(each.dev_losses) for each in parts)
+            padded = [np.pad(e.dev_losses, (0, longest - len(e.dev_losses)), "edge") for e in parts]
+            for each in parts:
+                each.rounds = 1 + int(np.sum(padded, axis=0).argmin())
+
+    def _stop_early(
+        self, options: dict[str, Any], data: lightgbm.Dataset, held: lightgbm.Dataset
+    ) -> Boosted:
+        history: dict[str, Any] = {}
+        patience = max(round(2.5 / options["learning_rate"]), 10)
+        callbacks = [
+            lightgbm.early_stopping(patience, verbose=False),
+            lightgbm.record_evaluation(history),
+        ]
+        most = self.problem.settings.boosting.rounds
+        booster = lightgbm.train(
+            options, data, most, [held], callbacks=callbacks, keep_training_booster=True
+        )
+        (losses,) = history["valid_0"].values()
+        # The copy keeps every round, and lets go of the training data.
+        return Boosted(
+            lightgbm.Booster(model_str=booster.model_to_string(-1)), booster.best_iteration, losses
+        )
 
     def _labels(self, examples: Examples) -> list[np.ndarray]:
         if self.problem.link is SOFTMAX:
