@@ -8,6 +8,7 @@ from fullcycle.errors import FullcycleError
 
 # Resolved on first use, so that each command and stage imports only what it needs.
 _PUBLIC = {
+    "audit_fairness": "fullcycle.analysis.fairness.predictions:audit_fairness",
     "load": "fullcycle.release.loading:load",
 }
 

@@ -1,13 +1,24 @@
 """What a model must show before it is released."""
 
-from fullcycle.params.section import Section, Share
+from pydantic import Field
+
+from fullcycle.params.fairness import Parity
+from fullcycle.params.section import Names, Section, Share
 
 
-class Audit(Section):
+class Audit(Parity):
     tolerance: Share = 0.1
-    """The largest gap between two groups that counts as fair."""
+    """The largest gap between two groups that counts as fair. `four_fifths` has its own, 0.2."""
+    enforce_intersections: bool = False
+    """Let combinations of attributes, such as race and sex together, decide the verdict too."""
+    remedies: bool = True
+    """After a failure, measure what each remedy would cost and gain."""
 
 
 class Deploy(Section):
     margin: Share = 0.02
     """How much worse than the live model, as a share of its loss, one with newer data may be."""
+    block_inconclusive: bool = False
+    """Hold a model back unless its audit is shown to pass."""
+    watch: Names = Field(default_factory=list)
+    """Slices that must not get worse: a column's name, or a condition in SQL such as `age < 25`."""

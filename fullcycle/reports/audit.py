@@ -1,28 +1,124 @@
-"""Whether the model treats the sensitive groups alike."""
+"""Whether the model treats the sensitive groups alike, and what to do if it does not."""
 
-from typing import ClassVar
+import json
+from typing import Any, ClassVar
 
+from fullcycle.errors import listing
+from fullcycle.params.fairness import Method
 from fullcycle.reports.base import Outcome, Report
-from fullcycle.stats.estimate import Estimate
+from fullcycle.reports.fairness import Attribute
+from fullcycle.stats.estimate import figure
 from fullcycle.storage import Record
 
 
-class Group(Record):
-    attribute: str
-    name: str
+class Presence(Record):
+    group: str
     rows: int
-    error: Estimate
+    share: float
+    label_rates: dict[str, float]
+    """The mean label of each output: a class's share, or the mean of a number."""
+
+
+class Proxy(Record):
+    feature: str
+    strength: float
+    """Cramér's V, from 0 (unrelated) to 1 (one tells the other)."""
+
+
+class DataAudit(Record):
+    """One attribute in the rows that the model learnt from."""
+
+    attribute: str
+    is_input: bool
+    groups: list[Presence]
+    proxies: list[Proxy]
+
+
+class TradeOff(Record):
+    """What was measured on held-out rows, none of them a test row."""
+
+    aim: float | None
+    """The value of `train.fairness.gap`. None for the model without mitigation."""
+    gap: float
+    score: float | None
+
+
+class Remedy(Record):
+    method: Method
+    metric: str
+    curve: list[TradeOff]
+    """From no mitigation to the strictest."""
+    best: TradeOff | None
+    """The cheapest point that is well inside the tolerance, if there is one."""
+    setting: dict[str, Any] | None
+    """The value of `train.fairness` that gives it."""
+
+    @property
+    def advice(self) -> str:
+        kind = {
+            "constrained": "Constrained training, which needs no sensitive column to predict,",
+            "thresholds": "Per-group thresholds, which need the group in every request,",
+        }[self.method]
+        before, after = self.curve[0], self.best or min(self.curve, key=lambda point: point.gap)
+        moves = f"the gap from {figure(before.gap)} to {figure(after.gap)}"
+        if self.best is None:
+            return f"{kind} would only take {moves}."
+        if before.score is not None and after.score is not None:
+            moves += f" and {self.metric} from {figure(before.score)} to {figure(after.score)}"
+        return f"{kind} would take {moves}: set train.fairness to {json.dumps(self.setting)}"
 
 
 class AuditReport(Report):
     stage: ClassVar = "audit"
 
     verdict: Outcome
+    criterion: str
     tolerance: float
-    groups: list[Group]
+    rows: int
+    attributes: list[Attribute] = []
+    """Each sensitive column, then their intersections."""
+    data: list[DataAudit] = []
+    remedies: list[Remedy] = []
+    likely_sensitive: list[str] = []
+    """Columns that are not declared as sensitive, and whose names suggest that they are."""
+
+    def attribute(self, name: str) -> Attribute:
+        return {attribute.name: attribute for attribute in self.attributes}[name]
+
+    @property
+    def deciding(self) -> list[Attribute]:
+        """The attributes that give the audit its verdict."""
+        return [a for a in self.attributes if not a.advisory and a.verdict == self.verdict]
 
     @property
     def headline(self) -> str:
         if self.verdict == "not_applicable":
             return "Fairness was not checked: data.sensitive names no column."
-        return f"Fairness: {self.verdict}, at a tolerance of {self.tolerance}."
+        said = {"pass": "passes", "fail": "fails", "inconclusive": "is inconclusive"}[self.verdict]
+        names = ", ".join(attribute.name for attribute in self.deciding)
+        rule = f"{self.criterion.replace('_', ' ')} within {self.tolerance:g}"
+        return f"The fairness audit {said} by {names} ({rule}, on {self.rows:,} rows)."
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [each.summary for each in self.deciding if self.verdict != "pass"]
+        notes += [remedy.advice for remedy in self.remedies]
+        notes += [
+            f"Advisory: {each.summary}"
+            for each in self.attributes
+            if each.advisory and each.verdict == "fail"
+        ]
+        notes += [
+            f"Too few rows to judge by {each.name}: {listing(each.too_small, 4)}."
+            for each in self.attributes
+            if each.too_small and not each.advisory
+        ]
+        notes += [
+            f"The model can tell {each.attribute} from {listing(p.feature for p in each.proxies)}."
+            for each in self.data
+            if each.proxies
+        ]
+        if self.likely_sensitive:
+            names = listing(self.likely_sensitive)
+            notes.append(f"To audit what looks sensitive, add to data.sensitive: {names}.")
+        return notes

@@ -1,7 +1,7 @@
 """Confidence intervals and paired tests."""
 
 import numpy as np
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import betaincinv, stdtr, stdtrit
 
 from fullcycle.stats.estimate import Estimate
 from fullcycle.stats.measure import Measure
@@ -34,9 +34,25 @@ def interval(
 
 
 def proportion(hits: float, rows: float, confidence: float = 0.95) -> Estimate:
-    """Wilson's interval for a rate."""
-    low, high = _wilson(hits / rows, rows, float(ndtri((1 + confidence) / 2)))
+    """An exact interval for a rate, which holds its coverage for few rows and extreme rates."""
+    low, high = rate_limits(np.array(hits / rows), np.array(rows), (1 - confidence) / 2)
     return Estimate(value=hits / rows, low=low, high=high)
+
+
+def rate_limits(rates: np.ndarray, rows: np.ndarray, risk: float) -> tuple[np.ndarray, np.ndarray]:
+    """Clopper and Pearson's limits. Each is on the wrong side with a chance of at most `risk`."""
+    hits, misses = rates * rows, (1 - rates) * rows
+    low = np.where(hits > 0, betaincinv(hits, misses + 1, risk), 0)
+    return low, np.where(misses > 0, 1 - betaincinv(misses, hits + 1, risk), 1)
+
+
+def mean_limits(
+    means: np.ndarray, rows: np.ndarray, variances: np.ndarray, risk: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Student's limits. A mean of a single row has none."""
+    reach = -stdtrit(np.maximum(rows - 1, 1), risk) * np.sqrt(variances / np.maximum(rows, 1))
+    reach = np.where(rows > 1, reach, np.inf)
+    return means - reach, means + reach
 
 
 def p_above_zero(difference: Measure, units: np.ndarray | None = None) -> float:

@@ -94,6 +94,9 @@ stages:
     deps:
       - artifacts/fingerprints/audit
       - artifacts/candidate
+      - artifacts/held_out.npz
+      - artifacts/train.parquet
+      - artifacts/dev.parquet
       - artifacts/test.parquet
       - artifacts/test_scores.npy
     outs:
