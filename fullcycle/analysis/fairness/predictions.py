@@ -48,10 +48,14 @@ def audit_fairness(
     truth, said = as_column(labels, "labels"), as_column(predictions, "predictions")
     sensitive = as_groups(groups)
     unit = pl.Series(np.arange(len(truth))) if units is None else as_column(units, "units")
-    for name, other in {"predictions": said, "groups": sensitive, "units": unit}.items():
-        if len(other) != len(truth):
+    for name, rows in {
+        "predictions": len(said),
+        "groups": len(sensitive),
+        "units": len(unit),
+    }.items():
+        if rows != len(truth):
             raise FullcycleError(
-                f"There are {len(truth):,} labels but {len(other):,} rows of {name}. "
+                f"There are {len(truth):,} labels but {rows:,} rows of {name}. "
                 "Give one of each for every row."
             )
     answers = read_answers(truth, said, task, positive, threshold)
