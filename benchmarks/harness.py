@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from itertools import chain
 from pathlib import Path
 
 from fullcycle import telemetry
@@ -57,5 +58,5 @@ def read_report(project, stage):
 
 
 def print_table(header, rows):
-    for row in [header, ["---"] * len(header), *rows]:
+    for row in chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(str(cell) for cell in row) + " |", flush=True)
