@@ -10,6 +10,7 @@ from fullcycle.errors import FullcycleError
 _PUBLIC = {
     "audit_fairness": "fullcycle.analysis.fairness.predictions:audit_fairness",
     "load": "fullcycle.release.loading:load",
+    "check_drift": "fullcycle.monitoring.drift.tables:check_drift",
 }
 
 __all__ = ["FullcycleError", *_PUBLIC]

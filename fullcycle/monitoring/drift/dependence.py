@@ -1,0 +1,41 @@
+"""How much less than independent rows a run of consecutive rows tells.
+
+Seasons and bursts make neighbours alike. The shares in blocks of rows then vary more than chance
+allows, and the ratio of the two variances is how many rows are worth one.
+"""
+
+import numpy as np
+from scipy.special import chdtrc, chdtri
+
+BLOCKS = 10
+# Blocks miss what is slower than themselves, so a ratio that is clearly above 1 is raised.
+_CAUTION = 1.5
+
+
+def variance_ratio(codes: np.ndarray, ordered: bool, blocks: int = BLOCKS) -> float:
+    rows = len(codes) // blocks
+    if rows < 2:
+        return 1.0
+    size = int(codes.max()) + 1
+    cells = np.repeat(np.arange(blocks), rows) * size + codes[: blocks * rows]
+    shares = np.bincount(cells, minlength=blocks * size).reshape(blocks, size) / rows
+    if ordered:
+        shares = shares.cumsum(axis=1)
+    chance = float(shares.mean(axis=0) @ (1 - shares.mean(axis=0))) / rows
+    return float(shares.var(axis=0, ddof=1).sum() / chance) if chance > 1e-12 else 1.0
+
+
+def rows_worth_one(ratio: float, freedom: int) -> float:
+    """1 unless the ratio is clearly larger; otherwise the most that it may well be."""
+    if chdtrc(freedom, ratio * freedom) > 0.01:
+        return 1.0
+    return _CAUTION * ratio * freedom / float(chdtri(freedom, 0.8))
+
+
+def by_length(codes: np.ndarray, ordered: bool) -> dict[int, float]:
+    """`rows_worth_one` for runs of several lengths, the shortest first."""
+    counts = [4 * 2**step for step in range(10) if 4 * 2**step * 10 <= len(codes)]
+    return {
+        len(codes) // blocks: rows_worth_one(variance_ratio(codes, ordered, blocks), blocks - 1)
+        for blocks in reversed(counts)
+    }
