@@ -9,7 +9,7 @@ from fullcycle.data.types import commonest_spellings
 from fullcycle.errors import FullcycleError, listing, require_known
 from fullcycle.params.data import Data
 from fullcycle.schema import cells
-from fullcycle.schema.labels import BAR, LabelReader
+from fullcycle.schema.labels import BAR, LabelReader, label_key
 from fullcycle.tasks import Multilabel, Task
 from fullcycle.tasks.classes import Classifier, ValueType
 
@@ -24,7 +24,7 @@ def find_classes(
     names = reader.read(given).drop_nulls()
     if separator:
         names = names.filter(names != "").str.split(BAR).explode()
-    merged = commonest_spellings(names)
+    merged = commonest_spellings(names, label_key)
     classes = sorted(set(names.unique()) - set(merged))
     if len(classes) < 2:
         found = f"only the label {classes[0]!r}" if classes else "no labels"

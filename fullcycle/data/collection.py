@@ -55,7 +55,7 @@ def collect(settings: Data, home: Path, contract: Path) -> Collection:
     notes = reader.reading.notes
     if target.merged:
         pairs = [f"{rare!r} as {usual!r}" for rare, usual in sorted(target.merged.items())]
-        notes.append(f"Labels in another letter case were read as one: {', '.join(pairs[:5])}.")
+        notes.append(f"Two spellings of a label were read as one: {', '.join(pairs[:5])}.")
     report = _report(rows, schema, given.height, notes)
     report.skipped_files = reader.skipped
     decisions = Decisions.of(schema, settings, identifiers)

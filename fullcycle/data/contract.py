@@ -147,16 +147,16 @@ def _rules(values: pl.Series, column: Column) -> Iterator[tuple[str, dict[str, A
     present = values.drop_nulls()
     if column.left_out is None and len(present) >= len(values) / 2:
         yield "not_be_null", {"mostly": round(len(present) / len(values) / 2, 2)}, "critical"
-    if column.kind == "number" and present.n_unique() > 1 and not present.is_sorted():
+    if column.kind == "number" and not present.is_sorted():
         numbers = present.to_numpy()
         low, high = float(numbers.min()), float(numbers.max())
         # The further the extremes lie from the bulk, the further new ones will.
-        bulk = float(np.ptp(np.quantile(numbers, [0.05, 0.95])))
+        bulk = float(np.ptp(np.quantile(numbers[:: len(numbers) // 10_000 + 1], [0.05, 0.95])))
         room = (high - low) * _SPANS_OF_ROOM * (1 if high - low < 3 * bulk else 10)
         digits = 1 - int(np.floor(np.log10(room)))
         bounds = {"min_value": round(low - room, digits), "max_value": round(high + room, digits)}
         yield "be_between", bounds, "critical"
     if column.kind == "category" and column.left_out is None:
-        known = present.unique().sort().to_list()
+        known = present.unique()
         if len(known) <= _MOST_LISTED_CATEGORIES:
-            yield "be_in_set", {"value_set": known, "mostly": 0.9}, "warning"
+            yield "be_in_set", {"value_set": sorted(known), "mostly": 0.9}, "warning"

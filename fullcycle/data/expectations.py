@@ -6,6 +6,7 @@ from typing import Any
 import great_expectations as gx
 import polars as pl
 from great_expectations.data_context.types.base import ProgressBarsConfig
+from great_expectations.execution_engine import pandas_execution_engine
 from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
 from fullcycle.data.contract import REQUIRED_COLUMNS, Expectation
@@ -59,6 +60,8 @@ def _is_for_every_row(rule: Expectation) -> bool:
 
 
 def _results(rows: pl.DataFrame, rules: list[Expectation]) -> list[tuple[Expectation, Any]]:
+    # It would hash the whole table twice, for a fingerprint that nothing here reads.
+    pandas_execution_engine.HASH_THRESHOLD = 0
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     # Files' contents are large, and no rule can say more of them than whether they are there.

@@ -68,7 +68,9 @@ def _are_common(
         chance *= counts @ (counts - 1) / max(rows.height * (rows.height - 1), 1)
     if chance >= _COINCIDENCE:
         return np.ones(rows.height, dtype=bool)
-    return _copies(hashes) >= max(_CROWD_ROWS, _CROWD_SHARE * rows.height)
+    ordered, reach = np.sort(hashes), int(max(_CROWD_ROWS, _CROWD_SHARE * rows.height)) - 1
+    crowds = ordered[reach:][ordered[reach:] == ordered[:-reach]]
+    return np.isin(hashes, np.unique(crowds))
 
 
 def _tiebreak(keys: np.ndarray, rows: pl.DataFrame, schema: Schema) -> np.ndarray:

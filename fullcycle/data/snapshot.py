@@ -1,7 +1,8 @@
 """Gives every column its kind, and notes beside each row what is wrong with it."""
 
 from collections.abc import Mapping
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -17,6 +18,12 @@ from fullcycle.schema.parse import as_text
 _ANY_SPELLING = {"decimal": ".", "date_order": "day_first"}
 
 
+class _Typed(NamedTuple):
+    column: Column
+    values: pl.Series
+    problems: pl.Series | None
+
+
 def type_rows(
     given: pl.DataFrame,
     target: Target,
@@ -25,26 +32,19 @@ def type_rows(
     spellings: Mapping[str, Mapping[str, Any]],
 ) -> tuple[list[Column], pl.DataFrame]:
     """The columns, and the rows that have a label, even one that cannot be read."""
-    chosen = {"decimal": settings.decimal, "date_order": settings.date_order}
-    read = {}
-    for values in given.drop(GIVEN_TEST):
-        name = values.name
-        if name == target.column.name:
-            read[name] = target.column, target.labels, target.problems  # keeps its place
-            continue
-        role = roles.declared_role(name, settings)
-        kind = settings.types.get(name) or decided.get(name) or infer_kind(values, settings.missing)
-        if name == settings.time:
-            kind = _time_kind(values, kind)
-        spelling = (_ANY_SPELLING if role == IGNORED else chosen) | dict(spellings.get(name, {}))
-        column, parsed = read_column(values, kind, settings.missing, spelling)
-        column.left_out = role
-        counts = parsed.unreadable and role != IGNORED
-        read[name] = column, parsed.values, parsed.problems(values) if counts else None
-    read[target.column.name] = target.column, target.labels, target.problems
 
-    rows = pl.DataFrame([*(values for _, values, _ in read.values()), given[GIVEN_TEST]])
-    reasons = [pl.lit(f"{name}: " + bad) for name, (*_, bad) in read.items() if bad is not None]
+    def read(name: str) -> _Typed:
+        if name == target.column.name:
+            return _Typed(target.column, target.labels, target.problems)
+        return _read(given[name], settings, decided.get(name), spellings.get(name, {}))
+
+    names = dict.fromkeys([*given.drop(GIVEN_TEST).columns, target.column.name])
+    with ThreadPoolExecutor(pl.thread_pool_size()) as pool:
+        typed = list(pool.map(read, names))
+
+    rows = pl.DataFrame([*(each.values for each in typed), given[GIVEN_TEST]])
+    faulty = [(each.column.name, each.problems) for each in typed if each.problems is not None]
+    reasons = [pl.lit(f"{name}: " + problems) for name, problems in faulty]
     if time := settings.time:
         reasons.append(pl.when(pl.col(time).is_null()).then(pl.lit(f"{time}: it is missing")))
     rows = rows.with_row_index(ROW).cast({ROW: pl.UInt64})
@@ -52,7 +52,22 @@ def type_rows(
     labelled = target.labels.is_not_null()
     if target.problems is not None:
         labelled |= target.problems.is_not_null()
-    return [column for column, *_ in read.values()], rows.filter(labelled)
+    return [each.column for each in typed], rows.filter(labelled)
+
+
+def _read(
+    given: pl.Series, settings: Data, decided: Kind | None, learnt: Mapping[str, Any]
+) -> _Typed:
+    role = roles.declared_role(given.name, settings)
+    kind = settings.types.get(given.name) or decided or infer_kind(given, settings.missing)
+    if given.name == settings.time:
+        kind = _time_kind(given, kind)
+    chosen = {"decimal": settings.decimal, "date_order": settings.date_order}
+    spelling = {**(_ANY_SPELLING if role == IGNORED else chosen), **learnt}
+    column, parsed = read_column(given, kind, settings.missing, spelling)
+    column.left_out = role
+    matters = parsed.unreadable and role != IGNORED
+    return _Typed(column, parsed.values, parsed.problems(given) if matters else None)
 
 
 def _time_kind(values: pl.Series, kind: Kind) -> Kind:

@@ -3,6 +3,7 @@
 import importlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -72,14 +73,16 @@ class Reader:
         return stack([rows for _, rows in parts])
 
     def batches(self, source: str) -> Iterator[pl.DataFrame]:
-        # A file's spelling may show only in its last rows, so files are read twice.
-        studied = (
-            [self._study(part) for part in self._parts(source)] if address.is_path(source) else []
-        )
-        for batches in self._parts(source):
-            speller = studied.pop(0) if studied else None
-            for rows in batches:
-                yield (speller or self._study([rows])).respell(rows)
+        for number, batches in enumerate(self._parts(source)):
+            speller, looked_ahead = self._study([]), False
+            for rows, following in pairwise(chain(batches, [None])):
+                assert rows is not None
+                speller.study(rows)
+                if following is not None and not looked_ahead and speller.is_in_doubt(rows):
+                    # The file's spelling may show only in its last rows.
+                    again = islice(self._parts(source), number, None)
+                    speller, looked_ahead = self._study(next(again)), True
+                yield speller.respell(rows)
 
     def _compare(self, first: tuple[str, pl.DataFrame], other: tuple[str, pl.DataFrame]) -> None:
         if odd := sorted(set(first[1].columns) ^ set(other[1].columns)):

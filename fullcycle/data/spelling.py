@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from fullcycle.data.formats.reading import Reading
+from fullcycle.data.types import spread_sample
 from fullcycle.params.data import DateOrder, DecimalMark
 from fullcycle.schema import cells
 from fullcycle.schema.columns import Column
@@ -29,12 +30,19 @@ class Speller:
         """For each column, the fields of Column that record how it was spelt."""
 
     def study(self, rows: pl.DataFrame) -> None:
-        for texts in self._columns(rows, "number", _NUMBER_LIKE):
-            if texts.name not in self._marks and (mark := _decimal_shown(texts)):
+        for texts in self._columns(rows.drop(self._marks), "number", _NUMBER_LIKE):
+            if mark := _decimal_shown(texts):
                 self._marks[texts.name] = mark
-        for texts in self._columns(rows, "date", YEAR_LAST):
-            if texts.name not in self._orders and (order := _order_shown(texts)):
+        for texts in self._columns(rows.drop(self._orders), "date", YEAR_LAST):
+            if order := _order_shown(texts):
                 self._orders[texts.name] = order
+
+    def is_in_doubt(self, rows: pl.DataFrame) -> bool:
+        """Do these rows hold two-way cells in a column that has not yet shown its spelling?"""
+        numbers = self._columns(rows.drop(self._marks), "number", _NUMBER_LIKE)
+        dates = self._columns(rows.drop(self._orders), "date", YEAR_LAST)
+        either = f"{_TWO_WAY_NUMBER}|{YEAR_LAST}"
+        return any(texts.str.contains(either).any() for texts in numbers + dates)
 
     def respell(self, rows: pl.DataFrame) -> pl.DataFrame:
         settings, plain = self._reading.settings, []
@@ -73,8 +81,7 @@ class Speller:
 
 
 def _looks_like(texts: pl.Series, pattern: str) -> bool:
-    present = texts.filter(texts.str.len_bytes() > 0) if len(texts) > _SAMPLE else texts
-    sample = present.gather_every(len(present) // _SAMPLE + 1).drop_nulls()
+    sample = spread_sample(texts, _SAMPLE)
     others = sample.filter(~sample.str.contains(pattern)).to_list()
     missing = sum(cells.is_missing(text, cells.NO_QUANTITY) for text in others)
     return len(sample) - len(others) > 2 * (len(others) - missing)
@@ -87,12 +94,15 @@ def _choose(name: str, shown: Mapping[str, Choice], setting: Choice | None) -> C
 
 
 def _decimal_shown(texts: pl.Series) -> DecimalMark | None:
+    if len(texts) > _SAMPLE and (early := _decimal_shown(texts.head(_SAMPLE))):
+        return early
     marked = texts.filter(texts.str.contains_any([".", ","]))
     telling = marked.filter(~marked.str.contains(_TWO_WAY_NUMBER)).head(_SAMPLE)
     numbers = telling.str.extract(r"(\d[\d.,]*\d)").drop_nulls().to_list()
     fits = [tuple(cells.readings(number)) for number in numbers]
     points, commas = fits.count((".",)), fits.count((",",))
-    return None if points == commas else "." if points > commas else ","
+    are_lists = fits.count(()) > len(fits) / 10  # as in 1,4,7
+    return None if points == commas or are_lists else "." if points > commas else ","
 
 
 def _order_shown(texts: pl.Series) -> DateOrder | None:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -62,7 +63,7 @@ def divide(rows: pl.DataFrame, schema: Schema, settings: Split) -> Division:
         **{name: part.height for name, part in sides.items()},
         given_test=bool(given.any()),
         set_aside=int((side == ASIDE).sum()),
-        overlap=int((_seen_earlier(twins, side) | _seen_earlier(together, side)).sum()),
+        overlap=_overlap(side, [twins, together] if schema.group else [twins]),
         stable=stable,
         classes=_class_counts(pairs, side),
         moved_to_train=moved,
@@ -127,10 +128,13 @@ def _give_training_every_class(
     return moved
 
 
-def _seen_earlier(hashes: np.ndarray, side: np.ndarray) -> np.ndarray:
-    sides = pl.DataFrame({"hash": hashes, "side": side})
-    later = (pl.col("side") > pl.col("side").min().over("hash")) & (pl.col("side") != ASIDE)
-    return sides.select(later).to_series().to_numpy()
+def _overlap(side: np.ndarray, hashings: list[np.ndarray]) -> int:
+    """How many dev and test rows share a hash with a row on an earlier side."""
+    seen = np.zeros(len(side), dtype=bool)
+    for hashes, later in product(hashings, (DEV, TEST)):
+        earlier = pl.Series(hashes[side < later]).implode()
+        seen[side == later] |= pl.Series(hashes[side == later]).is_in(earlier).to_numpy()
+    return int(seen.sum())
 
 
 def _class_counts(pairs: pl.DataFrame, side: np.ndarray) -> dict[str, dict[str, int]]:

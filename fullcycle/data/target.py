@@ -13,7 +13,7 @@ from fullcycle.data.types import infer_kind, read_column
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.params.data import Data
 from fullcycle.schema.columns import Column
-from fullcycle.schema.labels import BAR, LabelReader, join_labels
+from fullcycle.schema.labels import BAR, LabelReader, join_labels, label_key
 from fullcycle.schema.parse import as_text
 from fullcycle.tasks import AnyTask, Binary, Multiclass, Multilabel, Regression
 
@@ -78,7 +78,7 @@ def _infer(given: pl.Series, settings: Data) -> Builder:
     if kind == "number" and given.n_unique() > limits.MAX_CLASSES:
         return _regression
     labels = reader.read(given).drop_nulls()
-    distinct = labels.str.to_lowercase().unique()
+    distinct = pl.Series(list(set(map(label_key, labels.unique()))), dtype=pl.String)
     if kind == "number" and (given.name in settings.types or not _number_classes(labels)):
         return _regression
     if kind != "number" and _separator(distinct, must_recur=True):

@@ -1,7 +1,7 @@
 """Infers what each column is from its values."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,11 @@ from fullcycle.errors import FullcycleError
 from fullcycle.params.data import Kind
 from fullcycle.schema import cells
 from fullcycle.schema.columns import Column
-from fullcycle.schema.conform import match_key
 from fullcycle.schema.parse import Parsed, as_text, parse, read_cells
 
 _SAMPLE = 5_000
 _FEW_VALUES = 20
+_MOST_RESPELT = 1_000
 _NEARLY_ALL = 0.9
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(user|item|movie|customer|product)id$)|[a-z](Id|ID)$"
@@ -44,7 +44,7 @@ def read_column(
     for text in parsed.ambiguous[:1]:
         row = (as_text(given) == text).arg_true()[0]
         raise FullcycleError(f"Row {row + 1}, column {given.name!r}: {parsed.unreadable[text]}.")
-    if kind == "number" and parsed.values.is_in([0.0, 1.0]).all():
+    if kind == "number" and parsed.values.max() == 1 and parsed.values.is_in([0.0, 1.0]).all():
         column.no_yes = ("0", "1")
     if kind == "category":
         parsed.values = _one_spelling(parsed.values, column)
@@ -86,7 +86,8 @@ def is_identifier(values: pl.Series, kind: Kind) -> bool:
     present = values.drop_nulls()
     if len(present) < _FEW_VALUES or kind not in ("category", "number"):
         return False
-    if kind == "number" and (present != present.round()).any():
+    first = present.head(_SAMPLE)
+    if first.n_unique() < len(first) / 2 or (kind == "number" and (first != first.round()).any()):
         return False
     distinct = present.n_unique()
     if distinct < _NEARLY_ALL * len(present):
@@ -96,14 +97,24 @@ def is_identifier(values: pl.Series, kind: Kind) -> bool:
     return bool(np.ptp(present.to_numpy()) < 1.1 * distinct)
 
 
+def spread_sample(given: pl.Series, size: int) -> pl.Series:
+    """Filled cells from all through a column, however sparse it is."""
+
+    def filled(values: pl.Series) -> pl.Series:
+        return values.filter(values != "") if values.dtype == pl.String else values.drop_nulls()
+
+    def draw(values: pl.Series) -> pl.Series:
+        if len(values) <= size:
+            return values
+        return values.gather(np.random.default_rng(0).choice(len(values), size, replace=False))
+
+    sample = filled(draw(given))
+    return sample if len(sample) > size / 2 or len(given) <= size else draw(filled(given))
+
+
 def _sample(given: pl.Series, missing: Sequence[str]) -> pl.Series:
-    """Tidy text of present cells, from all through the column."""
-    present = given.drop_nulls()
-    if present.dtype == pl.String:
-        present = present.filter(present.str.len_bytes() > 0)
-    if len(present) > _SAMPLE:
-        present = present.gather(np.random.default_rng(0).integers(len(present), size=_SAMPLE))
-    texts = as_text(present)
+    """Tidy text of cells that are not missing."""
+    texts = as_text(spread_sample(given, _SAMPLE))
     if not missing and not texts.cast(pl.Float64, strict=False).fill_nan(None).has_nulls():
         return texts
     return read_cells(texts, str, pl.String(), missing).values.drop_nulls()
@@ -145,20 +156,23 @@ def _is_prose(sample: pl.Series) -> bool:
     return (words >= 3 and varied) or (words >= 5 and distinct > _FEW_VALUES)
 
 
-def commonest_spellings(values: pl.Series) -> dict[str, str]:
-    """For each category that is spelt in several ways, the usual spelling of each rarer one."""
+def commonest_spellings(values: pl.Series, key: Callable[[str], str]) -> dict[str, str]:
+    """Each rarer spelling of a value, with the usual one that has the same key."""
     counts = values.drop_nulls().alias("spelt").value_counts(name="rows")
-    usual = pl.col("spelt").first().over(match_key(pl.col("spelt")))
-    pairs = counts.sort("rows", "spelt", descending=[True, False]).select("spelt", usual=usual)
-    return dict(pairs.filter(pl.col("spelt") != pl.col("usual")).iter_rows())
+    usual: dict[str, str] = {}
+    spellings = counts.sort("rows", "spelt", descending=[True, False])["spelt"]
+    chosen = {spelt: usual.setdefault(key(spelt), spelt) for spelt in spellings}
+    return {spelt: common for spelt, common in chosen.items() if spelt != common}
 
 
 def _one_spelling(values: pl.Series, column: Column) -> pl.Series:
     """Spell each category in one way, and note in the column what new values should follow."""
-    distinct = values.drop_nulls().unique()
+    distinct = values.drop_nulls()
+    if distinct.head(_SAMPLE).n_unique() <= _MOST_RESPELT:
+        distinct = distinct.unique()
     # Among many values, such as generated ids, letter case may be all that tells two apart.
-    if len(distinct) <= 1000 and (usual := commonest_spellings(values)):
-        values = values.replace(usual)
+    if len(distinct) <= _MOST_RESPELT and distinct.str.to_lowercase().is_duplicated().any():
+        values = values.replace(commonest_spellings(values, str.lower))
         distinct = values.drop_nulls().unique()
     if len(distinct) <= len(cells.BOOLEANS):
         truths = {cells.BOOLEANS.get(word.lower()): word for word in distinct.sort()}

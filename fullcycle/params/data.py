@@ -58,7 +58,7 @@ class Data(Section):
     encoding: str | None = None
     """The encoding of text files that are not Unicode, such as `cp1251`. Guessed unless set."""
     sheet: str | None = None
-    """The sheet to read from a workbook. By default the first that holds data."""
+    """The sheet to read from a workbook. By default the largest that has the named columns."""
 
     @property
     def named_columns(self) -> dict[str, list[str]]:

@@ -1,7 +1,7 @@
 """Reads one date, however it is spelt, as a time in UTC."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from dateutil import parser
 
@@ -13,6 +13,8 @@ _YEAR_LAST = re.compile(YEAR_LAST)
 _YEAR_FIRST = re.compile(
     r"(\d{4}) ?[-/.年] ?(\d{1,2})(?: ?[-/.月] ?(\d{1,2})日?(?:[ T]+(.+))?|月)?"
 )
+# Days since 1900, which a spreadsheet shows when a date has lost its format.
+_SERIAL = re.compile(r"[1-6]\d{4}(\.\d+)?")
 _QUARTER = re.compile(r"(\d{4})[- ]?[Qq]([1-4])")
 _MONTH = r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # The parser would take a missing year from today's date, so a year must be there.
@@ -52,6 +54,8 @@ def _spelt_otherwise(text: str, order: DateOrder | None) -> datetime:
         if len(found[3]) == 2:
             year += 2000 if year < 69 else 1900  # as POSIX has it
         return _on(year, month, day, found[4])
+    if _SERIAL.fullmatch(text):
+        return datetime(1899, 12, 30) + timedelta(seconds=round(float(text) * 24 * _HOUR))
     if found := _QUARTER.fullmatch(text):
         return datetime(int(found[1]), int(found[2]) * 3 - 2, 1)
     if _MONTH_NAME.search(text):

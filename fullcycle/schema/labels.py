@@ -1,5 +1,6 @@
 """Reads labels, so that every spelling of a class gives the same one."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 import polars as pl
@@ -13,8 +14,9 @@ BAR = Multilabel.SEPARATOR
 
 
 def label_key(text: str) -> str:
-    """What two spellings of one class share."""
-    return cells.label(cells.tidy(text)).casefold()
+    """What two spellings of one class share, whatever their case, width or closing full stop."""
+    key = cells.label(cells.tidy(unicodedata.normalize("NFKC", text))).casefold()
+    return key.removesuffix(".") if len(key) > 1 and key not in cells.MISSING_MARKS else key
 
 
 class LabelReader:

@@ -22,6 +22,10 @@ DTYPES: dict[Kind, pl.DataType] = {
 }
 # Up to this many values, a Python loop is quicker than any call to Polars.
 _FEW = 64
+# Past this many, and mostly different, they are worth a pass by Polars before the loop.
+_MANY = 2_000
+_PLAIN = r"^[!-~]([ -~]*[!-~])?$"
+_ISO_TIME = r"^[12][0-9]{3}-[0-9]{2}-[0-9]{2}[T ][0-9]{2}:[0-9]{2}:[0-5][0-9](\.[0-9]{1,6})?Z?$"
 
 
 @dataclass
@@ -43,7 +47,7 @@ def parse(given: pl.Series, column: Column, missing: Sequence[str] = ()) -> Pars
     if dtype == pl.Float64:
         return _numbers(given, column, missing)
     if dtype == pl.String:
-        return read_cells(as_text(given), _string_reader(column), dtype, missing)
+        return _strings(as_text(given), column, missing)
     if dtype == pl.Binary:
         if given.dtype in (pl.Binary, pl.Null):
             return Parsed(given.cast(dtype))
@@ -81,7 +85,7 @@ def read_cells(
     missing: Sequence[str],
     expected: str = "",
 ) -> Parsed:
-    marks = {cells.category(mark.lower()) for mark in missing}
+    marks = _marks(missing)
     unreadable, ambiguous = {}, []
 
     def read_cell(given: str) -> Any:
@@ -100,15 +104,38 @@ def read_cells(
     return Parsed(map_distinct(texts, read_cell, dtype), unreadable, ambiguous)
 
 
+def _marks(missing: Sequence[str]) -> set[str]:
+    return {cells.category(mark.lower()) for mark in missing}
+
+
 def _refuse(text: str) -> None:
     raise ValueError(text)
 
 
-def _string_reader(column: Column) -> Callable[[str], str]:
-    if column.kind == "text":
-        return lambda text: text.replace("\r\n", "\n")
+def _finish(
+    quick: pl.Series,
+    given: pl.Series,
+    read: Callable[[str], Any],
+    missing: Sequence[str],
+    expected: str = "",
+) -> Parsed:
+    """Read, one by one, the cells for which Polars had no quick answer."""
+    if quick.null_count() == given.null_count():
+        return Parsed(quick)
+    odd = quick.is_null().arg_true()
+    parsed = read_cells(given.gather(odd), read, quick.dtype, missing, expected)
+    parsed.values = quick.scatter(odd, parsed.values)
+    return parsed
 
+
+def _are_varied(texts: pl.Series) -> bool:
+    return len(texts) > _MANY and texts.head(_MANY).n_unique() > _MANY / 2
+
+
+def _strings(texts: pl.Series, column: Column, missing: Sequence[str]) -> Parsed:
     def read(text: str) -> str:
+        if column.kind == "text":
+            return text.replace("\r\n", "\n")
         text = cells.category(text)
         folded = text.lower()
         if column.no_yes and folded in cells.BOOLEANS:
@@ -117,7 +144,14 @@ def _string_reader(column: Column) -> Callable[[str], str]:
             return text.zfill(column.digits)
         return folded if folded in ("true", "false") else text
 
-    return read
+    if column.digits or not _are_varied(texts):
+        return read_cells(texts, read, pl.String(), missing)
+    special = [*cells.MISSING_MARKS, *cells.BOOLEANS, *_marks(missing)]
+    text = pl.col(texts.name)
+    is_plain = text.str.contains(_PLAIN) & ~text.str.to_lowercase().is_in(special)
+    is_plain &= ~text.str.contains(r"\.[0-9]*0$")
+    quick = texts.to_frame().select(pl.when(is_plain).then(text)).to_series()
+    return _finish(quick, texts, read, missing)
 
 
 def _numbers(given: pl.Series, column: Column, missing: Sequence[str]) -> Parsed:
@@ -132,11 +166,8 @@ def _numbers(given: pl.Series, column: Column, missing: Sequence[str]) -> Parsed
     elif not (dtype.is_numeric() or dtype in (pl.Boolean, pl.Null)):
         given = as_text(given)
     values = given if dtype == pl.Float64 else given.cast(pl.Float64, strict=False)
-    parsed = Parsed(values)
-    if values.null_count() > given.null_count():
-        odd = values.is_null().arg_true()
-        parsed = read_cells(given.gather(odd), read, pl.Float64(), missing, "a number")
-        values = values.scatter(odd, parsed.values)
+    parsed = _finish(values, given, read, missing, "a number")
+    values = parsed.values
     array = values.to_numpy()
     usable = np.isfinite(array)
     if missing:
@@ -155,4 +186,12 @@ def _dates(given: pl.Series, column: Column, missing: Sequence[str]) -> Parsed:
         given = given.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
     if given.dtype in (pl.Datetime, pl.Date):
         return Parsed(given.cast(DTYPES["date"]))
-    return read_cells(as_text(given), read, DTYPES["date"], missing, "a date")
+    texts = as_text(given)
+    if missing or not _are_varied(texts):
+        return read_cells(texts, read, DTYPES["date"], missing, "a date")
+    text = pl.col(texts.name)
+    iso = pl.when(text.str.contains(_ISO_TIME)).then(text.str.strip_suffix("Z"))
+    moments = iso.str.replace("T", " ", literal=True).str.to_datetime(
+        "%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False, cache=False
+    )
+    return _finish(texts.to_frame().select(moments).to_series(), texts, read, missing, "a date")

@@ -2,10 +2,10 @@
 
 import polars as pl
 
+from fullcycle.data.artifacts import write_rows
 from fullcycle.data.splitting import divide
 from fullcycle.reports.split import SplitReport
 from fullcycle.schema.columns import Schema
-from fullcycle.storage import replacing
 from fullcycle.workspace import Workspace
 
 
@@ -13,6 +13,5 @@ def run(workspace: Workspace) -> SplitReport:
     valid = pl.read_parquet(workspace.valid, glob=False)
     division = divide(valid, Schema.read(workspace.schema), workspace.params.split)
     for side, rows in division.sides.items():
-        with replacing(workspace.split(side)) as scratch:
-            rows.rechunk().write_parquet(scratch)
+        write_rows(rows, workspace.split(side))
     return division.report

@@ -2,11 +2,11 @@
 
 import polars as pl
 
+from fullcycle.data.artifacts import write_rows
 from fullcycle.data.contract import Contract
 from fullcycle.data.validation import validate
 from fullcycle.reports.validate import ValidateReport
 from fullcycle.schema.columns import Schema
-from fullcycle.storage import replacing
 from fullcycle.workspace import Workspace
 
 
@@ -18,6 +18,5 @@ def run(workspace: Workspace) -> ValidateReport:
         workspace.params.validation,
     )
     for path, rows in ((workspace.valid, result.valid), (workspace.quarantine, result.quarantine)):
-        with replacing(path) as scratch:
-            rows.rechunk().write_parquet(scratch)
+        write_rows(rows, path)
     return result.report

@@ -39,7 +39,11 @@ def conformed(schema, **cells):
             ["03/04/2020", "2020/4/3", "3 April 2020", "2020-04-02 19:00 EST"],
             datetime(2020, 4, 3),
         ),
-        ("day", [datetime.fromisoformat("2020-04-03T02:00+02:00"), 20200403], datetime(2020, 4, 3)),
+        (
+            "day",
+            [datetime.fromisoformat("2020-04-03T02:00+02:00"), 20200403, 43924],
+            datetime(2020, 4, 3),
+        ),
     ],
 )
 def test_spellings_of_one_value(schema, column, spellings, value):
@@ -63,6 +67,15 @@ def test_errors_name_the_row_and_the_column(schema):
         conform(rows.drop("zip"), schema, schema.features)
     with pytest.raises(FullcycleError, match=r"Row 1, column 'city'.*one value"):
         conformed(schema, city=["a"])
+
+
+@pytest.mark.parametrize("kind", ["category", "text", "date"])
+def test_the_quick_way_for_varied_columns_agrees_with_the_slow_one(kind):
+    odd = ["NA", " a", "1.50", "TRUE", "u\u0308", "2020-02-30 00:00:00", "2020-01-01T01:00:00.5Z"]
+    times = [f"{1000 + n % 1999}-01-02 03:04:{n % 60:02}" for n in range(3000)]
+    cells, column = pl.Series([*odd, None, *times]), Column(name="x", kind=kind)
+    slow = pl.concat([parse(cells.slice(at, 50), column).values for at in range(0, 3008, 50)])
+    assert parse(cells, column).values.equals(slow)
 
 
 @given(

@@ -27,6 +27,8 @@ SAVED = {
     "semicolons": CLEAN.write_csv(separator=";"),
     "tabs": CLEAN.write_csv(separator="\t"),
     "bars": CLEAN.write_csv(separator="|"),
+    "spaces": CLEAN.write_csv(separator=" ", null_value="NA"),
+    "a label with a full stop": TEXT.replace("kept", "kept.", 9),
     "all quoted": CLEAN.write_csv(quote_style="always"),
     "padded and quoted": CLEAN.write_csv(quote_style="always").replace(",", ", "),
     "padded": TEXT.replace(",", " , "),

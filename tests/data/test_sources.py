@@ -13,9 +13,11 @@ from pathlib import Path
 
 import pytest
 from polars.testing import assert_frame_equal
+from xlsxwriter import Workbook
 
 from fullcycle.data import limits
 from fullcycle.data.address import is_path, local_files
+from fullcycle.data.sources import read
 from fullcycle.errors import FullcycleError
 from tests.data.tables import collected, orders
 
@@ -78,6 +80,23 @@ def test_every_source_gives_the_same_rows(source, clean, tmp_path):
     SOURCES[source](tmp_path / source)
     rows = collected(tmp_path, None, source=source).rows
     assert_frame_equal(rows, clean, abs_tol=0, rel_tol=1e-12)
+
+
+def test_json_lines_as_python_writes_them(tmp_path):
+    (tmp_path / "a.jsonl").write_text('{"a": NaN, "b": {"c": 1}}\n{"a": 2.5, "b": {"c": 2}}\n')
+    assert read("a.jsonl", tmp_path).to_dict(as_series=False) == {"a": [None, 2.5], "b.c": [1, 2]}
+    (tmp_path / "a.jsonl").write_text('{"a": 1}\n{"a": 2,}\n')
+    with pytest.raises(FullcycleError, match="line 2: this is not valid JSON"):
+        read("a.jsonl", tmp_path)
+
+
+def test_the_sheet_with_the_data_is_found(clean, tmp_path):
+    with Workbook(tmp_path / "a.xlsx") as book:
+        CLEAN.head(3).select("city").write_excel(book, "About")
+        CLEAN.write_excel(book, "Orders")
+    assert_frame_equal(collected(tmp_path, None, source="a.xlsx").rows, clean)
+    with pytest.raises(FullcycleError, match="Did you mean 'Orders'"):
+        collected(tmp_path, None, source="a.xlsx", sheet="Order")
 
 
 def test_sql(clean, tmp_path, monkeypatch):

@@ -103,10 +103,10 @@ def test_renamed_labels(tmp_path):
 
 
 def test_a_test_source_with_other_labels_asks_for_a_mapping(tmp_path):
-    orders(50, seed=1).with_columns(pl.col("returned") + ".").write_csv(tmp_path / "test.csv")
+    orders(50, seed=1).with_columns(pl.col("returned") + "!").write_csv(tmp_path / "test.csv")
     with pytest.raises(FullcycleError, match=r"data\.labels"):
         collected(tmp_path, orders(), test_source="test.csv")
-    labels = {"back.": "back", "kept.": "kept"}
+    labels = {"back!": "back", "kept!": "kept"}
     report = collected(tmp_path, orders(), test_source="test.csv", labels=labels).report
     assert (report.test_rows, report.positive) == (50, "back")
 

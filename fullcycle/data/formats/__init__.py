@@ -1,5 +1,6 @@
 """Turns a file of any supported format into frames."""
 
+import json
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -28,7 +29,27 @@ def _arrow(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
 def _json(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
     text = path.read_text(encoding=reading.encoding_of(path)).strip()
     read = pl.read_json if text.startswith("[") else pl.read_ndjson
-    yield read(text.encode(), infer_schema_length=None)
+    try:
+        rows = read(text.encode(), infer_schema_length=None)
+    except pl.exceptions.PolarsError:
+        # Python writes NaN, which is not JSON. Its own parser takes that, and can name a line.
+        rows = read(_strict_json(text, reading.where).encode(), infer_schema_length=None)
+    yield rows
+
+
+def _strict_json(text: str, where: str) -> str:
+    documents = [text] if text.startswith("[") else text.split("\n")
+    strict = []
+    for before, document in enumerate(documents):
+        try:
+            if document.strip():
+                strict.append(json.dumps(json.loads(document, parse_constant=lambda _: None)))
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise FullcycleError(
+                f"{where}, line {before + getattr(error, 'lineno', 1)}: this is not valid JSON. "
+                "Give a list of objects, or one object on each line."
+            ) from None
+    return "\n".join(strict)
 
 
 READERS: dict[str, Reader] = {

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TextIO
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 from pyarrow import csv as arrow_csv
@@ -20,9 +22,10 @@ from fullcycle.errors import FullcycleError
 
 # Among those that fit equally well, the first wins: a comma may be a decimal mark, or prose.
 _SEPARATORS = "\t;,|"
+_SPACED_NUMBERS = re.compile(r"\d +-?\d")
 _SAMPLE_CHARACTERS = 2**20
 _SAMPLE_ROWS = 200
-_BLOCK_BYTES = 2**22
+_BLOCK_BYTES = 2**23
 _BLOCK_CELLS = 2**20
 
 
@@ -67,6 +70,9 @@ def _sniff(sample: str, stream: TextIO, reading: Reading) -> _Dialect:
         for separator in _SEPARATORS
     ]
     best = max(options, key=lambda option: (option.width > 1) * option.fit)
+    spaced = _measure(sample, _Dialect(" "))
+    if best.width == 1 and spaced.width > 2 and spaced.fit == 1 and _SPACED_NUMBERS.search(sample):
+        return spaced
     lone_name = sample.partition("\n")[0].strip('"\r ').casefold()
     if best.width == 1 or (best.fit < 0.9 and lone_name in map(str.casefold, reading.known)):
         return _Dialect("," if options[2].width == 1 and options[2].fit == 1 else "\x1f")
@@ -101,12 +107,14 @@ def _grids(
     names = [str(place) for place in range(dialect.width)]
     done = 0
     try:
-        for grid in _regular_grids(path, encoding, dialect, names):
+        for batch in _regular_batches(path, encoding, dialect, names):
+            grid, spaced = pl.DataFrame(batch), pl.col(_columns_with_spaces(batch))
             # A line break in a cell may be a stray quote that has swallowed rows.
-            if dialect.quoted and _has_doubtful_quoting(grid):
+            doubtful = spaced.str.contains("\n", literal=True) | spaced.str.starts_with(' "')
+            if dialect.quoted and any(column[0] for column in grid.select(doubtful.any())):
                 break
             done += grid.height
-            yield grid
+            yield grid.with_columns(spaced.str.strip_chars())
         else:
             return
     except pa.ArrowInvalid:
@@ -116,16 +124,18 @@ def _grids(
         yield pl.DataFrame(block, dict.fromkeys(names, pl.String), orient="row")
 
 
-def _has_doubtful_quoting(grid: pl.DataFrame) -> bool:
-    doubtful = pl.all().str.contains("\n", literal=True) | pl.all().str.starts_with(' "')
-    return any(grid.select(doubtful.any()).row(0))
+def _columns_with_spaces(batch: pa.RecordBatch) -> list[str]:
+    """Most columns have no space or line break at all, which their raw bytes show at once."""
+    raw = (np.frombuffer(column.buffers()[2] or b"", np.uint8) for column in batch.columns)
+    pairs = zip(batch.column_names, raw, strict=True)
+    return [name for name, data in pairs if data.min(initial=255) <= ord(" ")]
 
 
-def _regular_grids(
+def _regular_batches(
     path: Path, encoding: str, dialect: _Dialect, names: list[str]
-) -> Iterator[pl.DataFrame]:
+) -> Iterator[pa.RecordBatch]:
     with pa.OSFile(str(path)) as file:
-        for batch in arrow_csv.open_csv(
+        yield from arrow_csv.open_csv(
             file,
             arrow_csv.ReadOptions(
                 column_names=names, encoding=encoding.removesuffix("-sig"), block_size=_BLOCK_BYTES
@@ -136,8 +146,7 @@ def _regular_grids(
                 newlines_in_values=True,
             ),
             arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        ):
-            yield pl.DataFrame(batch)
+        )
 
 
 def _padded_rows(stream: TextIO, dialect: _Dialect, reading: Reading) -> Iterator[list[str]]:
@@ -151,7 +160,7 @@ def _padded_rows(stream: TextIO, dialect: _Dialect, reading: Reading) -> Iterato
                     f"have {width}. Put quotes around a value that holds {dialect.separator!r}."
                 )
             if row:
-                yield row[:width] + [""] * (width - len(row))
+                yield [cell.strip() for cell in row[:width]] + [""] * (width - len(row))
             line = rows.line_num + 1
     except csv.Error as error:
         raise FullcycleError(

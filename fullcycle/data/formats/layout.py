@@ -14,13 +14,13 @@ from fullcycle.schema.columns import clean_name, name_key
 Row = Sequence[str]
 
 _SAMPLE_ROWS = 200
-_MOST_TITLE_ROWS = 30
+MOST_TITLE_ROWS = 30
 _QUANTITY = re.compile(r"[-+$€£]?[.,]?\d[\d.,:/ TZ+-]*([eE][-+]?\d+)?%?")
 _FOOTER = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt|合计|合計):?|```|\(\d+ rows?\)")
 
 
 def tables(grids: Iterator[pl.DataFrame], reading: Reading) -> Iterator[pl.DataFrame]:
-    """Named frames from consecutive blocks of cells."""
+    """Named frames from consecutive blocks of cells that have no padding."""
     filled = (grid for grid in map(_without_blank_rows, grids) if grid.height)
     if (first := next(filled, None)) is None:
         raise FullcycleError(f"{reading.where} is empty.")
@@ -52,8 +52,7 @@ def distinct_names(given: Sequence[str]) -> list[str]:
 
 
 def _without_blank_rows(grid: pl.DataFrame) -> pl.DataFrame:
-    grid = grid.select(pl.all().str.strip_chars())
-    if not (grid.to_series() == "").any():
+    if grid.is_empty() or not (grid.to_series() == "").any():
         return grid
     return grid.filter(pl.any_horizontal(pl.all() != ""))
 
@@ -62,16 +61,18 @@ def _filled(row: Row) -> int:
     return sum(map(bool, row))
 
 
-def _known_names(row: Row, reading: Reading) -> int:
+def count_known_names(row: Row, reading: Reading) -> int:
     return len({name_key(cell) for cell in row} & {name_key(name) for name in reading.known})
 
 
 def _first_table_row(rows: Sequence[Row], reading: Reading) -> int:
-    top = rows[:_MOST_TITLE_ROWS]
+    top = rows[:MOST_TITLE_ROWS]
     fullest = max(map(_filled, rows))
     start = next((at for at, row in enumerate(rows) if _filled(row) > 0.6 * fullest), 0)
-    named = max(range(len(top)), key=lambda at: (_known_names(top[at], reading), _filled(top[at])))
-    if _known_names(top[named], reading) and (named <= start or _is_header(rows[named:])):
+    named = max(
+        range(len(top)), key=lambda at: (count_known_names(top[at], reading), _filled(top[at]))
+    )
+    if count_known_names(top[named], reading) and (named <= start or _is_header(rows[named:])):
         return named
     if _is_header(rows[start:]):
         return start
@@ -107,14 +108,15 @@ def _names(rows: Sequence[Row], reading: Reading) -> tuple[list[str], bool]:
     """The columns' names, and whether the first row is a header."""
     first, width = rows[0], len(rows[0])
     verdict = _is_header(rows)
-    known = _known_names(first, reading)
+    known = count_known_names(first, reading)
     if known > width / 2 or (known and (verdict is not False or not reading.order)):
         return distinct_names(first), True
     features = [name for name in reading.order if name not in reading.targets]
     fitting = next((names for names in (reading.order, features) if len(names) == width), None)
     has_numbers = any(_QUANTITY.fullmatch(cell) for cell in first)
+    numbered = reading.order[:1] == distinct_names([""])
     if verdict is None:
-        verdict = not has_numbers and not (fitting and reading.settings.columns)
+        verdict = not has_numbers and not (fitting and (reading.settings.columns or numbered))
     if fitting and reading.settings.columns:
         return distinct_names(fitting), verdict and not has_numbers
     if verdict:
@@ -131,7 +133,9 @@ def _names(rows: Sequence[Row], reading: Reading) -> tuple[list[str], bool]:
 
 
 def _ends_in_footer(block: pl.DataFrame) -> bool:
-    if block.height < 2:
+    if min(block.shape) < 2:
         return False
-    place, cell = next((place, cell) for place, cell in enumerate(block.row(-1)) if cell)
-    return bool(_FOOTER.fullmatch(cell)) and (block.to_series(place) == cell).sum() == 1
+    (place, word), *sums = ((place, cell) for place, cell in enumerate(block.row(-1)) if cell)
+    if not _FOOTER.fullmatch(word) or not all(_QUANTITY.fullmatch(cell) for _, cell in sums):
+        return False
+    return (block.to_series(place) == word).sum() == 1
