@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from fullcycle.data.formats.reading import Reading
-from fullcycle.data.types import spread_sample
+from fullcycle.data.types import are_versions, spread_sample
 from fullcycle.params.data import DateOrder, DecimalMark
 from fullcycle.schema import cells
 from fullcycle.schema.columns import Column
@@ -26,34 +26,35 @@ class Speller:
         self._reading, self._trained = reading, trained
         self._marks: dict[str, DecimalMark] = {}
         self._orders: dict[str, DateOrder] = {}
+        self._apparent: dict[str, str | None] = {}
         self.learnt: dict[str, dict[str, Any]] = {}
         """For each column, the fields of Column that record how it was spelt."""
 
     def study(self, rows: pl.DataFrame) -> None:
-        for texts in self._columns(rows.drop(self._marks), "number", _NUMBER_LIKE):
+        for texts in self._columns(rows.drop(self._marks), "number"):
             if mark := _decimal_shown(texts):
                 self._marks[texts.name] = mark
-        for texts in self._columns(rows.drop(self._orders), "date", YEAR_LAST):
+        for texts in self._columns(rows.drop(self._orders), "date"):
             if order := _order_shown(texts):
                 self._orders[texts.name] = order
 
     def is_in_doubt(self, rows: pl.DataFrame) -> bool:
         """Do these rows hold two-way cells in a column that has not yet shown its spelling?"""
-        numbers = self._columns(rows.drop(self._marks), "number", _NUMBER_LIKE)
-        dates = self._columns(rows.drop(self._orders), "date", YEAR_LAST)
+        numbers = self._columns(rows.drop(self._marks), "number")
+        dates = self._columns(rows.drop(self._orders), "date")
         either = f"{_TWO_WAY_NUMBER}|{YEAR_LAST}"
         return any(texts.str.contains(either).any() for texts in numbers + dates)
 
     def respell(self, rows: pl.DataFrame) -> pl.DataFrame:
         settings, plain = self._reading.settings, []
-        for texts in self._columns(rows, "number", _NUMBER_LIKE):
+        for texts in self._columns(rows, "number"):
             mark = _choose(texts.name, self._marks, settings.decimal) or self._usual_mark(
                 texts.name
             )
             if mark == "," or (mark and texts.str.contains(",", literal=True).any()):
                 self.learnt[texts.name] = {"decimal": mark}
                 plain.append(_plain_numbers(texts, mark))
-        for texts in self._columns(rows, "date", YEAR_LAST):
+        for texts in self._columns(rows, "date"):
             if order := _choose(texts.name, self._orders, settings.date_order):
                 self.learnt[texts.name] = {"date_order": order}
                 plain.append(_plain_dates(texts, order))
@@ -65,26 +66,32 @@ class Speller:
         trained = self._trained.get(name)
         return trained.decimal if trained and self._reading.separator else None
 
-    def _columns(self, rows: pl.DataFrame, kind: str, pattern: str) -> list[pl.Series]:
+    def _columns(self, rows: pl.DataFrame, kind: str) -> list[pl.Series]:
         """The text columns that are of this kind or, where nothing says, look it."""
         settings = self._reading.settings
         kinds = {name: column.kind for name, column in self._trained.items()} | settings.types
         if settings.task not in (None, "regression"):
             kinds |= dict.fromkeys(settings.target, "category")
+        texts = [values for values in rows if values.dtype == pl.String]
+        for values in texts:
+            is_new = values.name not in kinds and values.name not in self._apparent
+            # A column that is empty so far is looked at again in the next batch.
+            if is_new and len(sample := spread_sample(values, _SAMPLE)):
+                self._apparent[values.name] = _apparent_kind(sample)
         return [
-            texts
-            for texts in rows
-            if texts.dtype == pl.String
-            and kinds.get(texts.name, kind) == kind
-            and (texts.name in kinds or _looks_like(texts, pattern))
+            each for each in texts if kinds.get(each.name, self._apparent.get(each.name)) == kind
         ]
 
 
-def _looks_like(texts: pl.Series, pattern: str) -> bool:
-    sample = spread_sample(texts, _SAMPLE)
-    others = sample.filter(~sample.str.contains(pattern)).to_list()
-    missing = sum(cells.is_missing(text, cells.NO_QUANTITY) for text in others)
-    return len(sample) - len(others) > 2 * (len(others) - missing)
+def _apparent_kind(sample: pl.Series) -> str | None:
+    for kind, pattern in (("date", YEAR_LAST), ("number", _NUMBER_LIKE)):
+        others = sample.filter(~sample.str.contains(pattern)).to_list()
+        if not (fitting := len(sample) - len(others)):
+            continue
+        missing = sum(cells.is_missing(text, cells.NO_QUANTITY) for text in others)
+        if fitting > 2 * (len(others) - missing):
+            return None if kind == "date" and are_versions(sample) else kind
+    return None
 
 
 def _choose(name: str, shown: Mapping[str, Choice], setting: Choice | None) -> Choice | None:

@@ -68,13 +68,16 @@ def infer_kind(given: pl.Series, missing: Sequence[str] = ()) -> Kind:
         return "category"
     if _fits(sample, Column(name="", kind="number", decimal=".", unit=_unit(sample))):
         return "category" if _are_codes(sample) else "number"
-    if _fits(sample, Column(name="", kind="date", date_order="day_first")):
-        versions = sample.str.contains(r"^\d+\.\d+\.\d{1,2}$") & ~sample.str.contains(
-            r"^\d\d\.\d\d"
-        )
-        if not versions.any():
-            return "date"
+    as_dates = Column(name="", kind="date", date_order="day_first")
+    if _fits(sample, as_dates) and not are_versions(sample):
+        return "date"
     return "text" if _is_prose(sample) else "category"
+
+
+def are_versions(sample: pl.Series) -> bool:
+    """1.2.10 could be a date, but those who write dates so pad them with zeros."""
+    short = sample.str.contains(r"^[0-9]+\.[0-9]+\.[0-9]{1,2}$")
+    return (short & ~sample.str.contains(r"^([0-9]{2}|[0-9]{4})\.[0-9]{2}\.")).any()
 
 
 def has_id_name(name: str) -> bool:

@@ -33,6 +33,7 @@ SAVED = {
     "padded and quoted": CLEAN.write_csv(quote_style="always").replace(",", ", "),
     "padded": TEXT.replace(",", " , "),
     "decimal commas": CLEAN.write_csv(separator=";", decimal_comma=True),
+    "German": CLEAN.write_csv(separator=";", decimal_comma=True, date_format="%d.%m.%Y"),
     "thousands points": respelt("amount", european, separator=";"),
     "thousands commas": respelt("amount", "{:,.2f}".format),
     "thousands spaces": respelt("amount", lambda n: european(n).replace(".", "\xa0")),
