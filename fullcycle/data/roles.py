@@ -79,6 +79,9 @@ def find_identifiers(
         return is_identifier(own[column.name], column.kind)
 
     free = [each for each in columns if each.name not in declared and each.left_out != TARGET]
+    if sum(column.left_out is None for column in free) == 1:
+        # The user cannot have meant the only column there is as an identifier.
+        free = [column for column in free if column.left_out or column.kind == "category"]
     return [column.name for column in free if identifies(column)]
 
 
@@ -95,7 +98,8 @@ def leave_out_useless(
         reasons = ", ".join(f"{column.name} ({column.left_out})" for column in columns[:12])
         raise FullcycleError(
             f"No column is left for a model to learn from: {reasons}. "
-            "To use one that was taken for an identifier, give its type in data.types."
+            "To use one that was taken for an identifier, give its type in data.types, "
+            "such as text."
         )
 
 

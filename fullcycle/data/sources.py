@@ -139,6 +139,7 @@ class Reader:
 
     def _named(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Flat columns under clean names, spelt as the project spells them."""
+        rows = rows.with_columns(_as_fields(values) for values in rows if _is_vector(values))
         while nested := [name for name, dtype in rows.schema.items() if dtype == pl.Struct]:
             rows = rows.unnest(nested, separator=".")
         limits.check_columns(rows.width, self.reading.where)
@@ -208,6 +209,18 @@ def _call(source: str, home: Path) -> pl.DataFrame:
             f"{source} returned a {type(table).__name__}. "
             "It must return one pandas or Polars frame that holds the target too."
         ) from None
+
+
+def _is_vector(values: pl.Series) -> bool:
+    dtype = values.dtype
+    if not (isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_float()):
+        return False
+    return values.cast(pl.List(pl.Float64)).list.len().drop_nulls().n_unique() == 1
+
+
+def _as_fields(vectors: pl.Series) -> pl.Series:
+    lists = vectors.cast(pl.List(pl.Float64))
+    return lists.list.to_struct(fields=[str(at) for at in range(len(lists.drop_nulls()[0]))])
 
 
 def _without_padding_columns(rows: pl.DataFrame) -> pl.DataFrame:

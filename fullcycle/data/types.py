@@ -21,6 +21,9 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_]|^(user|item|movie|customer|product)id$)|[a-z](Id|ID)$"
 )
 _CODE_NAME = re.compile(r"(?i)(^|[\W_])(zip|(zip|post|postal)?_?code)$")
+_TEXT_NAME = re.compile(
+    r"(?i)(^|[\W_])(text|title|review|comment|message|description|query|sentence|tweet)s?$"
+)
 _ROW_NUMBER_NAME = re.compile(r"(?i)unnamed: \d+|index|idx|row[ _]?(no|num|number)?|key")
 _WITH_UNIT = r"^[-+]?\d[\d.,]*\s?([^\d\s.,+-]{1,6})$"
 _UNSPACED_SCRIPT = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
@@ -156,7 +159,8 @@ def _is_prose(sample: pl.Series) -> bool:
     words = float(np.mean((spaced + unspaced / 2).to_numpy()))
     distinct = sample.n_unique()
     varied = distinct > len(sample) / 2 or distinct > 500
-    return (words >= 3 and varied) or (words >= 5 and distinct > _FEW_VALUES)
+    has_prose_name = bool(_TEXT_NAME.search(sample.name))
+    return (varied and (words >= 3 or has_prose_name)) or (words >= 5 and distinct > _FEW_VALUES)
 
 
 def commonest_spellings(values: pl.Series, key: Callable[[str], str]) -> dict[str, str]:

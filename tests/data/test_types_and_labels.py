@@ -30,6 +30,7 @@ WORDS = "the parcel came late and wet but it works well".split()  # noqa: SIM905
             ["".join(RNG.choice(list("包裹来得很晚但是好用"), 9)) for _ in range(200)],
             "text",
         ),
+        ("title", [f"Part {n}" for n in range(200)], "text"),
         ("shop", ["one"] * 200, "constant"),
         ("flag", ["x", None] * 100, "category"),
         ("spare", pl.Series([None] * 200, dtype=pl.String), "empty"),
@@ -44,6 +45,17 @@ def test_roles_and_overrides(tmp_path):
     settings = {"time": "day", "group": "zip", "sensitive": "city", "ignore": "gift"}
     collection = collected(tmp_path, orders(), types={"id": "category"}, **settings)
     assert [column.name for column in collection.schema.features] == ["id", "amount", "items"]
+
+
+def test_the_only_feature_is_not_an_identifier(tmp_path):
+    counted = pl.DataFrame({"x": range(99), "y": RNG.normal(size=99)})
+    assert kinds(collected(tmp_path, counted))["x"] == "number"
+
+
+def test_a_vector_becomes_number_columns(tmp_path):
+    orders().with_columns(v=RNG.normal(size=(200, 2))).write_parquet(tmp_path / "a.parquet")
+    found = kinds(collected(tmp_path, None, source="a.parquet", target="returned"))
+    assert found["v.0"] == found["v.1"] == "number"
 
 
 def test_typed_needs_no_project():
