@@ -33,12 +33,13 @@ def table(rows):
 
 
 def seconds(job, argument, repeats):
+    """Elapsed and processor time. On a busy machine only the second means much."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = np.array([time.perf_counter(), time.process_time()])
         job(argument)
-        times.append(time.perf_counter() - start)
-    return min(times)
+        times.append([time.perf_counter(), time.process_time()] - start)
+    return np.min(times, axis=0)
 
 
 def measure(rows, repeats):
@@ -56,8 +57,11 @@ def measure(rows, repeats):
         ours = [
             seconds(run, workspace, repeats) for run in (first_collection, validate.run, split.run)
         ]
-    figures = [f"{each:.2f} s" for each in (peer, *ours, sum(ours))]
-    return [f"{rows:,}", *figures, f"{sum(ours) / peer:.1f}"]
+    times = np.array([peer, *ours, sum(ours)]).T
+    return [
+        [f"{rows:,}", clock, *(f"{each:.2f} s" for each in line), f"{line[-1] / line[0]:.1f}"]
+        for clock, line in zip(("elapsed", "processor"), times, strict=True)
+    ]
 
 
 def main():
@@ -66,8 +70,8 @@ def main():
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     print_table(
-        ["Rows", "pandas.read_csv", "collect", "validate", "split", "All three", "Ratio"],
-        [measure(rows, options.repeats) for rows in options.rows],
+        ["Rows", "Time", "pandas.read_csv", "collect", "validate", "split", "All three", "Ratio"],
+        [line for rows in options.rows for line in measure(rows, options.repeats)],
     )
 
 

@@ -8,8 +8,9 @@ import polars as pl
 from fullcycle.data import address, roles
 from fullcycle.data.classes import memberships
 from fullcycle.data.contract import Contract, Decisions, draft
+from fullcycle.data.frames import stack
 from fullcycle.data.snapshot import type_rows
-from fullcycle.data.sources import Reader, stack
+from fullcycle.data.sources import Reader
 from fullcycle.data.target import Target, guess_target, read_target
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.params.data import Data

@@ -14,12 +14,13 @@ from fullcycle.data.fetch import files_of
 from fullcycle.data.formats import read_file
 from fullcycle.data.formats.layout import distinct_names
 from fullcycle.data.formats.reading import Reading
+from fullcycle.data.frames import as_frame, flatten, stack
 from fullcycle.data.media.tables import Media
 from fullcycle.data.spelling import Speller
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.params.data import Data
 from fullcycle.schema.columns import Schema, name_key
-from fullcycle.schema.parse import DTYPES, as_text
+from fullcycle.schema.parse import DTYPES
 
 _DATABASE = re.compile(r"(sqlite|postgres(ql)?|mysql|mariadb|mssql|oracle|duckdb)(\+\w+)?://")
 
@@ -65,7 +66,8 @@ class Reader:
         for batches in self._parts(source):
             rows = pl.concat(batches, rechunk=True)
             speller = self._study([rows])
-            parts.append((self.reading.where, _without_padding_columns(speller.respell(rows))))
+            rows = _without_padding_columns(speller.respell(rows), self.reading.order)
+            parts.append((self.reading.where, rows))
             self.spellings = speller.learnt | self.spellings
             self._compare(parts[0], parts[-1])
         if not parts:
@@ -139,9 +141,7 @@ class Reader:
 
     def _named(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Flat columns under clean names, spelt as the project spells them."""
-        rows = rows.with_columns(_as_fields(values) for values in rows if _is_vector(values))
-        while nested := [name for name, dtype in rows.schema.items() if dtype == pl.Struct]:
-            rows = rows.unnest(nested, separator=".")
+        rows = flatten(rows)
         limits.check_columns(rows.width, self.reading.where)
         names = distinct_names(rows.columns)
         present = set(names)
@@ -149,10 +149,7 @@ class Reader:
         exact = set(self.reading.known)
         names = [name if name in exact else wanted.pop(name_key(name), name) for name in names]
         names = distinct_names(names)
-        rows = pl.DataFrame(
-            (as_text(values) if values.dtype.is_nested() else values).alias(name)
-            for values, name in zip(rows, names, strict=True)
-        )
+        rows = rows.rename(dict(zip(rows.columns, names, strict=True)))
         self.reading.known += [name for name in names if name not in exact]
         wants_files = not self._trained or any(
             DTYPES[c.kind] == pl.Binary for c in self._trained.values()
@@ -160,38 +157,6 @@ class Reader:
         filled = self._media.fill_in(rows, self.reading.settings.ignore) if wants_files else rows
         self.linked |= filled is not rows
         return filled
-
-
-def stack(parts: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """One frame from several. A column whose type differs among them becomes text."""
-    dtypes: dict[str, set[Any]] = {}
-    for part in parts:
-        for name, dtype in part.schema.items():
-            if dtype != pl.Null:
-                dtypes.setdefault(name, set()).add(dtype)
-    mixed = {name for name, found in dtypes.items() if len(found) > 1}
-    alike = [
-        part.with_columns(as_text(each) for each in part if each.name in mixed) for part in parts
-    ]
-    return pl.concat(alike, how="diagonal_relaxed")
-
-
-def as_frame(table: Any) -> pl.DataFrame:
-    """A Polars frame from a pandas, Polars or Arrow table, or from rows or columns in Python."""
-    if isinstance(table, pl.DataFrame | pl.LazyFrame):
-        return table.lazy().collect()
-    if not hasattr(table, "iloc"):
-        return pl.DataFrame(table, strict=False, infer_schema_length=None)
-    if any(name is not None for name in table.index.names):
-        table = table.reset_index(allow_duplicates=True)
-    columns = {}
-    for place, name in enumerate(distinct_names([str(name) for name in table.columns])):
-        values = table.iloc[:, place]
-        try:
-            columns[name] = pl.from_pandas(values)
-        except (ValueError, TypeError):
-            columns[name] = pl.from_pandas(values.astype("string"))
-    return pl.DataFrame(columns)
 
 
 def _call(source: str, home: Path) -> pl.DataFrame:
@@ -211,23 +176,8 @@ def _call(source: str, home: Path) -> pl.DataFrame:
         ) from None
 
 
-def _is_vector(values: pl.Series) -> bool:
-    dtype = values.dtype
-    if not (isinstance(dtype, pl.List | pl.Array) and dtype.inner.is_float()):
-        return False
-    return values.cast(pl.List(pl.Float64)).list.len().drop_nulls().n_unique() == 1
-
-
-def _as_fields(vectors: pl.Series) -> pl.Series:
-    lists = vectors.cast(pl.List(pl.Float64))
-    return lists.list.to_struct(fields=[str(at) for at in range(len(lists.drop_nulls()[0]))])
-
-
-def _without_padding_columns(rows: pl.DataFrame) -> pl.DataFrame:
+def _without_padding_columns(rows: pl.DataFrame, wanted: Sequence[str]) -> pl.DataFrame:
     """Drops the nameless empty columns that a separator at the end of each line makes."""
     nameless = [each for each in rows if re.fullmatch(r"column_\d+", each.name)]
-    if len(nameless) == rows.width:
-        return rows
-    return rows.drop(
-        each.name for each in nameless if each.dtype == pl.String and (each == "").all()
-    )
+    empty = {each.name for each in nameless if each.dtype == pl.String and (each == "").all()}
+    return rows.drop(empty - set(wanted))

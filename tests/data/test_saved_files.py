@@ -110,6 +110,13 @@ def test_a_file_without_a_header(clean, tmp_path):
         collected(tmp_path, BODY, columns=["a", "b"])
 
 
+def test_an_empty_cell_keeps_its_column_in_a_headerless_row_to_score(tmp_path):
+    schema = collected(tmp_path, BODY).schema
+    CLEAN.slice(3, 1).drop("returned").write_csv(tmp_path / "new.csv", include_header=False)
+    row = conform(read("new.csv", tmp_path, schema=schema), schema, schema.features)
+    assert row["column_3"].to_list() == [None]
+
+
 def test_any_column_names(tmp_path):
     text = 'ID,^a.*$,*,"x, y",x,x,,Returned \n' + BODY
     assert list(kinds(collected(tmp_path, text, target="returned", ignore="*"))) == [

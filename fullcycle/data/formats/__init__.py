@@ -71,8 +71,11 @@ _SIGNATURES: dict[bytes, Reader] = {
 
 
 def read_file(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
-    with path.open("rb") as stream:
-        start = stream.read(8)
+    try:
+        with path.open("rb") as stream:
+            start = stream.read(8)
+    except OSError as error:
+        raise FullcycleError(f"{reading.where} could not be opened: {error.strerror}.") from None
     if not start:
         raise FullcycleError(f"{reading.where} is empty.")
     signed = (reader for mark, reader in _SIGNATURES.items() if start.startswith(mark))
