@@ -9,6 +9,8 @@ from fullcycle.errors import FullcycleError
 # Resolved on first use, so that each command and stage imports only what it needs.
 _PUBLIC = {
     "audit_fairness": "fullcycle.analysis.fairness.predictions:audit_fairness",
+    "ceiling_analysis": "fullcycle.analysis.ceiling:ceiling_analysis",
+    "find_slices": "fullcycle.analysis.slices.frames:find_slices",
     "load": "fullcycle.release.loading:load",
     "check_drift": "fullcycle.monitoring.drift.tables:check_drift",
 }

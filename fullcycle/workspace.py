@@ -48,6 +48,14 @@ class Workspace:
     def contract(self) -> Path:
         return self.root / "contract.json"
 
+    @property
+    def error_tags(self) -> Path:
+        return self.home / "review" / "tags.csv"
+
+    @property
+    def corrections(self) -> Path:
+        return self.home / "review" / "corrections.csv"
+
     # DVC outputs: deleted and made again whenever their stage runs.
 
     @property
@@ -84,6 +92,18 @@ class Workspace:
     @property
     def held_out(self) -> Path:
         return self.artifacts / "held_out.npz"
+
+    @property
+    def diagnosis(self) -> Path:
+        return self.artifacts / "diagnosis"
+
+    @property
+    def judged_rows(self) -> Path:
+        return self.diagnosis / "rows.parquet"
+
+    @property
+    def clusters(self) -> Path:
+        return self.diagnosis / "clusters.npz"
 
     @property
     def test_scores(self) -> Path:

@@ -16,6 +16,7 @@ COMMANDS = {
     "status": "fullcycle.cli.status:status",
     "predict": "fullcycle.cli.predict:predict",
     "serve": "fullcycle.cli.serve:serve",
+    "errors": "fullcycle.cli.errors:errors",
     "check": "fullcycle.cli.check:check",
     "settings": "fullcycle.cli.settings:settings",
     "stage": "fullcycle.cli.stage:stage",

@@ -1,36 +1,69 @@
 """Diagnoses the model from its held-out predictions. It never reads a test row."""
 
+import shutil
+
 import polars as pl
 
+from fullcycle.analysis.diagnosis import Diagnosis
 from fullcycle.analysis.held_out import HeldOut
-from fullcycle.analysis.slices import find_slices
+from fullcycle.analysis.review import write_judged
+from fullcycle.analysis.slices.describer import Clusters, Describer
+from fullcycle.analysis.tags import read_tags
+from fullcycle.analysis.upstream import check_upstream
 from fullcycle.bundle import MANIFEST, Manifest
-from fullcycle.reports.analyze import AnalyzeReport, Verdict
-from fullcycle.stats.intervals import interval
-from fullcycle.stats.measure import mean
+from fullcycle.reports.analyze import AnalyzeReport
+from fullcycle.reports.train import TrainReport
+from fullcycle.training.lineup import BASELINE, JOINT, family_of
+from fullcycle.training.refit import Refitter
+from fullcycle.training.setup import Setup
+from fullcycle.training.threads import one_thread
 from fullcycle.workspace import Workspace
-
-VERDICTS: list[list[Verdict]] = [["neither", "high_variance"], ["high_bias", "both"]]
 
 
 def run(workspace: Workspace) -> AnalyzeReport:
     manifest, held = Manifest.read(workspace.candidate / MANIFEST), HeldOut.read(workspace.held_out)
-    task, rows = (
-        manifest.data.task,
-        pl.read_parquet([workspace.split("train"), workspace.split("dev")]),
+    schema, trained, tags = manifest.data, TrainReport.load(workspace), workspace.error_tags
+    check_upstream(workspace.params.analyze.upstream, schema)
+    tagged = read_tags(tags, schema) if tags.exists() else None
+    setup = _setup(workspace, manifest, trained)
+    encoder = setup.problem.input
+    with one_thread():
+        clusters = Clusters.fit(encoder, setup.rows[held.positions])
+    diagnosis = Diagnosis(
+        rows=setup.rows,
+        schema=schema,
+        metric=manifest.metric,
+        model_name=manifest.name,
+        held=held,
+        describer=Describer(encoder, schema, clusters),
+        refits=Refitter(setup, trained, held),
+        params=workspace.params,
+        tagged=tagged,
     )
-    truth = task.encode(rows)
-    errors = task.errors(truth[held.positions], held.scores)
-    train = interval(mean(task.errors(truth[held.train_positions], held.train_scores)))
-    dev, baseline = interval(mean(errors)), workspace.params.scope.baseline
-    if baseline is not None and task.metric(manifest.metric).higher_is_better:
-        baseline = 1 - baseline
-    slices = find_slices(manifest.input.summarise(rows[held.positions]), errors)
-    return AnalyzeReport(
-        verdict=VERDICTS[baseline is not None and train.low > baseline][dev.low > train.high],
-        error_name=task.error_name,
-        baseline_error=baseline,
-        train_error=train,
-        dev_error=dev,
-        slices=slices[: workspace.params.analyze.max_slices],
+    report = diagnosis.report()
+    shutil.rmtree(workspace.diagnosis, ignore_errors=True)
+    workspace.diagnosis.mkdir()
+    write_judged(diagnosis.judged_rows, workspace.judged_rows)
+    if clusters:
+        clusters.write(workspace.clusters)
+    return report
+
+
+def _setup(workspace: Workspace, manifest: Manifest, trained: TrainReport) -> Setup:
+    """Only the families and recipes of the chosen model are loaded."""
+    members = trained.chosen.members
+    families = [family_of(name) for name in members if name != BASELINE] or ["linear"]
+    recipes = [name.partition(JOINT)[2] for name in members if JOINT in name]
+    return Setup.prepare(
+        pl.read_parquet(workspace.split("train"), glob=False),
+        pl.read_parquet(workspace.split("dev"), glob=False),
+        manifest.data,
+        workspace.params.train.model_copy(update={"models": families}),
+        manifest.metric,
+        workspace.home,
+        {
+            name: pl.read_parquet(workspace.recipes / f"{name}.parquet", glob=False)
+            for name in recipes
+        },
+        workspace.cache,
     )

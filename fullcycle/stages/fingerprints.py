@@ -28,6 +28,8 @@ def fingerprints(workspace: Workspace) -> dict[str, str]:
         own = [_source_file(each, workspace.home) for each in _import_paths(settings.get(stage))]
         files = [f for path in own if path for f in files_under(path) if f.suffix == ".py"]
         found[stage] = code.hexdigest() + digest(*files)
+    # DVC cannot depend on a file that may not exist.
+    found["analyze"] += digest(workspace.error_tags)
     return found
 
 

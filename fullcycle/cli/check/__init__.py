@@ -4,7 +4,9 @@ from pkgutil import resolve_name
 
 import typer
 
-CHECKS: dict[str, str] = {}
+CHECKS: dict[str, str] = {
+    "slices": "fullcycle.cli.check.slices:slices",
+}
 
 check = typer.Typer(
     help="Run an analysis on anyone's files, with no project.", no_args_is_help=True

@@ -78,14 +78,17 @@ stages:
 
   analyze:
     cmd: fullcycle stage analyze
-    params: [analyze, scope.baseline, scope.goal]
+    params: [analyze, train, scope.baseline, scope.goal]
     deps:
       - artifacts/fingerprints/analyze
       - artifacts/candidate
       - artifacts/held_out.npz
       - artifacts/train.parquet
       - artifacts/dev.parquet
+      - artifacts/recipes
+      - reports/train.json
     outs:
+      - artifacts/diagnosis
       - reports/analyze.json
 
   audit:

@@ -1,0 +1,1 @@
+"""Finds readable groups of rows on which a model does badly."""

@@ -1,0 +1,77 @@
+"""Reading errors by hand: a fair sample to tag, and what each tag is worth."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from fullcycle.analysis.review import ERROR
+from fullcycle.data import sheets
+from fullcycle.reports.mistakes import Tag, Tally
+from fullcycle.schema.columns import Schema
+from fullcycle.stats.estimate import Estimate
+from fullcycle.stats.intervals import proportion
+from fullcycle.storage import locked
+
+TAGS = "tags"
+_SEPARATORS = re.compile(r"[,;|\n]")
+_TICKS, _BLANKS = {"x", "1", "1.0", "y", "yes", "true", "✓", "✔"}, {"0", "0.0", "n", "no", "false"}
+
+
+def sample_errors(judged: pl.DataFrame, count: int, seed: int = 0) -> pl.DataFrame:
+    """Larger errors are likelier, so that a share of the sample is that share of all error."""
+    wrong = judged.filter(pl.col(ERROR) > 0)
+    turns = np.random.default_rng(seed).exponential(size=wrong.height) / wrong[ERROR].to_numpy()
+    return wrong[np.argsort(turns)[:count]]
+
+
+def read_tags(path: Path, schema: Schema) -> list[tuple[int, set[str]]]:
+    """Each line's key and tags: those in its `tags` cell, and the added columns that it ticks."""
+    sheet = sheets.read_sheet(path, TAGS)
+    tags = [{_tidy(tag) for tag in _SEPARATORS.split(cell or "")} - {""} for cell in sheet[TAGS]]
+    exported = (sheets.KEY, sheets.NUMBER, sheets.LABEL, sheets.PREDICTION, TAGS)
+    for column in sheet:
+        cells = column.str.to_lowercase()
+        added = column.name.casefold() not in exported and not sheets.is_data(column.name, schema)
+        if added and set(cells.drop_nulls()) <= _TICKS | _BLANKS:
+            for line in cells.is_in(_TICKS).arg_true():
+                tags[line].add(_tidy(column.name))
+    return list(zip(sheets.parsed_keys(sheet), tags, strict=True))
+
+
+def record_tags(path: Path, lines: pl.DataFrame) -> None:
+    """Set the tags of lines made by `sheets.sheet_of`, adding those that the sheet lacks."""
+    with locked(path.with_name(f".{path.name}.lock")):
+        if path.exists():
+            sheet, lines = sheets.read_sheet(path, TAGS), lines.cast(pl.String)
+            same = [name for name in (sheets.KEY, sheets.NUMBER) if name in sheet.columns]
+            sheet = sheet.update(lines[[*same, TAGS]], same, include_nulls=True)
+            lines = pl.concat([sheet, lines.join(sheet, same, "anti")], how="diagonal")
+        sheets.write_sheet(lines, path)
+
+
+def tally(lines: list[tuple[int, set[str]]], wrong: np.ndarray, error: float) -> Tally:
+    """`wrong` holds the keys of the rows that are errors now, and `error` what they cost."""
+    still_wrong = set(wrong.tolist())
+    sample = [tags for key, tags in lines if key in still_wrong]
+    counts: dict[str, int] = defaultdict(int)
+    for tags in sample:
+        for tag in tags:
+            counts[tag] += 1
+    found = []
+    for name, count in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])):
+        share = proportion(count, len(sample))
+        gain = Estimate(**{end: part * error for end, part in share})
+        found.append(Tag(name=name, count=count, share=share, gain=gain))
+    return Tally(
+        sampled=len(sample),
+        untagged=sum(not tags for tags in sample),
+        stale=len(lines) - len(sample),
+        tags=found,
+    )
+
+
+def _tidy(tag: str) -> str:
+    return " ".join(tag.split()).casefold()

@@ -1,0 +1,133 @@
+"""Trains the chosen model again for the diagnosis: on fewer rows, or with other settings."""
+
+import io
+from collections.abc import Mapping, Sequence
+from contextlib import redirect_stdout
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from fullcycle.analysis.held_out import HeldOut
+from fullcycle.analysis.refits import Fit, Knob, Rival, Twin
+from fullcycle.reports.train import TrainReport
+from fullcycle.training.allowance import Allowance
+from fullcycle.training.entries import Candidate, Entry
+from fullcycle.training.folds import Fold
+from fullcycle.training.knobs import knobs
+from fullcycle.training.lineup import Lineup, changed, reference_settings
+from fullcycle.training.problem import Examples
+from fullcycle.training.setup import Setup
+from fullcycle.training.subsets import apart, nested_order
+
+TRAIN_SAMPLE = 1_000
+TRAIN_DEV_SHARE = 0.15
+# A text's terms cost about as much as this many columns.
+TERMS_WIDTH = 1_000
+
+
+class Refitter:
+    """Implements `analysis.refits.Refits`. No fit sees a dev row, and none is made twice."""
+
+    def __init__(self, setup: Setup, report: TrainReport, held: HeldOut) -> None:
+        self._setup, self._problem, self._report, self._held = setup, setup.problem, report, held
+        self._lineup, self._pool = Lineup(setup, report), setup.problem.examples()
+        self._order = nested_order(setup)
+        self._entries: dict[tuple[str, int, str], Entry] = {}
+        self._fits: dict[tuple[int, str], Fit] = {}
+        self._seen: dict[Entry, np.ndarray] = {}
+        self._allowance = allowance = Allowance(
+            rows=len(setup.dev.fit),
+            outputs=self._problem.outputs,
+            width=self._width(),
+            folds=report.folds,
+            effort=self._problem.settings.effort,
+            slow=self._lineup.slow,
+        )
+        self.sizes = allowance.sizes
+        self.trial_rows, self.checking_rows = allowance.trial_rows, allowance.checking_rows
+        self.judging = self._pool.take(setup.dev.held).sample(allowance.judging_rows).index
+
+    def knobs(self) -> list[Knob]:
+        lead = self._team(self.trial_rows, members=1).entries[0]
+        return knobs(self._lineup.families[0], lead.learner, lead.models[0])
+
+    def fit(self, rows: int, settings: Mapping[str, Any] = {}) -> Fit:
+        if rows == self.sizes[-1] and not settings:
+            held = self._held
+            return Fit(
+                rows, held.scores[self.judging - rows], held.train_positions, held.train_scores
+            )
+        if (key := (rows, repr(settings))) not in self._fits:
+            self._fits[key] = self._described(self._team(rows, settings), self._order[:rows])
+        return self._fits[key]
+
+    def trial(self, settings: Mapping[str, Any]) -> Fit:
+        rows = self.trial_rows
+        return self._described(self._team(rows, settings, members=1), self._order[:rows])
+
+    def reference(self) -> Rival | None:
+        families, settings = reference_settings(self._setup, self._report)
+        if not families:
+            return None
+        quick = changed(self._problem.settings, settings | {"train.effort": "fast"})
+        entries = self._lineup.newcomers(families, quick)
+        width = self._pool.sample(1)["dense"].shape[1]
+        rows = self._order[: self._allowance.reference_rows(min(width, 100))]
+        team = self._trained(entries, rows)
+        return Rival(" and ".join(families), settings, self._described(team, rows))
+
+    def train_dev(self) -> tuple[np.ndarray, np.ndarray, Fit]:
+        rest, kept_out = apart(self._setup, TRAIN_DEV_SHARE, self._allowance.judging_rows)
+        rows = rest[: self.sizes[-2:][0] if self._lineup.slow else None]
+        team = self._trained(self._lineup.entries(), rows)
+        return kept_out, self._scores(team, self._pool.take(kept_out)), self._described(team, rows)
+
+    def twin(self, rows: int) -> Twin:
+        team = self._team(rows)
+
+        def score(frame: pl.DataFrame) -> np.ndarray:
+            views, count = self._problem.input.encode(frame), frame.height
+            return self._scores(team, Examples(views, np.empty(count), np.arange(count)))
+
+        return Twin(score, self._allowance.scored_rows)
+
+    def _team(
+        self, rows: int, settings: Mapping[str, Any] = {}, members: int | None = None
+    ) -> Candidate:
+        """The members that the settings do not touch are shared among trials."""
+        entries = []
+        for entry in self._lineup.entries(settings)[:members]:
+            touched = self._lineup.touches(settings, entry)
+            key = entry.name, rows, repr(settings) if touched else ""
+            entries.append(self._entries.setdefault(key, entry))
+        return self._trained(entries, self._order[:rows])
+
+    def _trained(self, entries: Sequence[Entry], rows: np.ndarray) -> Candidate:
+        folds = [Fold(np.sort(rows), self.judging)]
+        with redirect_stdout(io.StringIO()):  # networks report each epoch
+            for entry in entries:
+                entry.run(self._pool, folds)
+        # A fit that diverged counts as one that learnt nothing.
+        for entry in entries:
+            entry.raws = [np.nan_to_num(entry.raws[0], posinf=0, neginf=0)]
+        return Candidate.judge(self._problem, self._pool, folds, list(entries))
+
+    def _described(self, team: Candidate, rows: np.ndarray) -> Fit:
+        seen = self._pool.take(rows[:TRAIN_SAMPLE])
+        for entry in team.entries:
+            if entry not in self._seen:
+                self._seen[entry] = entry.models[0].raw(seen)
+        raws = [self._seen[entry] for entry in team.entries]
+        return Fit(len(rows), team.scores, seen.index, self._blended(team, raws))
+
+    def _scores(self, team: Candidate, examples: Examples) -> np.ndarray:
+        return self._blended(team, [entry.models[0].raw(examples) for entry in team.entries])
+
+    def _blended(self, team: Candidate, raws: list[np.ndarray]) -> np.ndarray:
+        return self._problem.scores(team.blend(list(np.nan_to_num(raws, posinf=0, neginf=0))))
+
+    def _width(self) -> int:
+        views = self._problem.input.encode(self._setup.rows.head(1))
+        plain = [name for name in ("dense", "convolutions") if name in views.makers]
+        return sum(views[name].size for name in plain) + TERMS_WIDTH * ("terms" in views.makers)
