@@ -13,7 +13,7 @@ from fullcycle.training.graph import BYTE, FLOAT, Graph
 from fullcycle.training.networks.learner import NetworkLearner
 from fullcycle.training.problem import Examples, Learner, Problem
 
-FIRST_FILTERS = {"fast": 16, "balanced": 24, "best": 32}
+FIRST_FILTERS = {"fast": 16, "balanced": 16, "best": 32}
 MOST_FILTERS = 128
 # Blocks are added until no side is longer than this.
 SMALL_ENOUGH = 6
@@ -63,8 +63,8 @@ class Convolutional(NetworkLearner):
             (layers.Conv1D, layers.MaxPooling1D) if flat else (layers.Conv2D, layers.MaxPooling2D)
         )
         for filters in self.options.filters or self._filters(max(inputs.shape[1:-1]), flat):
-            hidden = self.activated(convolution(filters, 5 if flat else 3, padding="same"), hidden)
-            hidden = pool(2, padding="same")(hidden)
+            layer = convolution(filters, 5 if flat else 3, padding="same")
+            hidden = self.activated(layer, hidden, pool(2, padding="same"))
         # An event may come at any time in a series, while a picture's layout matters.
         hidden = layers.GlobalMaxPooling1D()(hidden) if flat else layers.Flatten()(hidden)
         hidden = self.activated(layers.Dense(128), layers.Dropout(self.options.dropout)(hidden))

@@ -83,11 +83,14 @@ class NetworkLearner(Learner):
             self.problem.outputs, kernel_initializer=kernel, bias_initializer=start
         )(hidden)
 
-    def activated(self, layer: Any, inputs: Any) -> Any:
-        """`layer` with the penalty, normalisation and ReLU that the settings ask for."""
+    def activated(self, layer: Any, inputs: Any, pool: Any = None) -> Any:
+        """`layer` with the penalty, normalisation and ReLU that the settings ask for.
+
+        Pooling comes before them, which leaves them a quarter of the work.
+        """
         if self.options.l2:
             layer.kernel_regularizer = keras.regularizers.L2(self.options.l2)
-        hidden = layer(inputs)
+        hidden = pool(layer(inputs)) if pool else layer(inputs)
         if self.options.batch_norm:
             hidden = keras.layers.BatchNormalization(momentum=0.9)(hidden)
         return keras.layers.ReLU()(hidden)
