@@ -7,10 +7,10 @@ import subprocess
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from fullcycle.storage import Record
-from fullcycle.workspace import Workspace
+from fullcycle.workspace import Side, Workspace
 
 _LIBRARIES = (
     *("fullcycle", "dvc", "great-expectations", "keras", "lightgbm", "numpy", "onnxruntime"),
@@ -31,7 +31,7 @@ class Lineage(Record):
     @classmethod
     def of(cls, workspace: Workspace) -> Self:
         root = workspace.root
-        data = [workspace.snapshot, *map(workspace.split, ("train", "dev", "test"))]
+        data = [workspace.snapshot, *map(workspace.split, get_args(Side))]
         settings = {}
         if (root / "params.yaml").exists():
             # How a model is served is no part of how it was made.
