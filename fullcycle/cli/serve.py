@@ -1,11 +1,30 @@
 """`fullcycle serve`"""
 
-import uvicorn
+from typing import Annotated
 
+import typer
+from fastapi import FastAPI
+
+from fullcycle.release.registry import Registry
+from fullcycle.serving import pages
+from fullcycle.serving.access import Access
 from fullcycle.serving.app import create_app
+from fullcycle.serving.launch import launch
 from fullcycle.workspace import Workspace
 
 
-def serve(port: int = 8000) -> None:
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[
+        str, typer.Option(help="Any address but loopback needs a token in FULLCYCLE_TOKEN.")
+    ] = "127.0.0.1",
+    workers: Annotated[int, typer.Option(min=1, help="How many processes answer.")] = 1,
+) -> None:
     """Serve the live model and the dashboard."""
-    uvicorn.run(create_app(Workspace.find()), host="127.0.0.1", port=port)
+    launch(Workspace.find(), f"{__name__}:make_app", host, port, workers)
+
+
+def make_app() -> FastAPI:
+    workspace = Workspace.find()
+    registry = Registry(workspace.registry)
+    return create_app(workspace, registry, Access.from_environment(), pages.router)

@@ -6,6 +6,8 @@ from fullcycle.params.section import Names, Section
 
 
 class Serve(Section):
+    name: str | None = None
+    """The model's name in the API. Unless set, the name of the project's folder."""
     log_url: str | None = Field(default=None, pattern=r"^postgres(ql)?://")
     """A PostgreSQL database for the log, instead of SQLite. Give its password in PGPASSWORD."""
     key: str | None = None

@@ -39,6 +39,14 @@ class Registry:
         """Changes whenever the registry does."""
         return digest(self._history, *sorted(self.root.glob("v*/version.json")))
 
+    def stamp(self) -> tuple[int, ...]:
+        """Changes whenever the history does, and is cheap enough to ask for all the time."""
+        try:
+            file = self._history.stat()
+        except OSError:
+            return ()
+        return file.st_ino, file.st_mtime_ns, file.st_size
+
     def live(self) -> int:
         if (live := self.history().live) is None:
             raise FullcycleError(
@@ -143,6 +151,13 @@ class Registry:
         shutil.rmtree(self.bundle(number), ignore_errors=True)
         with replacing(self.bundle(number)) as scratch:
             shutil.copytree(bundle, scratch, copy_function=shutil.copyfile)
+
+
+class ExportedRegistry(Registry):
+    """The one version in a folder that `models export` wrote."""
+
+    def folder(self, version: int) -> Path:
+        return self.root
 
 
 def _signed(reason: str) -> dict[str, Any]:

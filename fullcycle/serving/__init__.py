@@ -1,1 +1,1 @@
-"""The HTTP API."""
+"""Gives predictions, over HTTP and for whole files, and takes their labels."""

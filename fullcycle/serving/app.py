@@ -1,50 +1,63 @@
-"""The HTTP API."""
+"""Puts the HTTP API together."""
 
-from typing import Any
+import asyncio
+import gc
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
 
-import polars as pl
-from fastapi import Body, FastAPI, HTTPException
+from fastapi import APIRouter, FastAPI
+from fastapi_offline import FastAPIOffline
 
-from fullcycle.bundle import Bundle
 from fullcycle.errors import FullcycleError
-from fullcycle.monitoring.log import PredictionLog
-from fullcycle.monitoring.log.writing import append
+from fullcycle.monitoring.log.erasing import erase_expired
 from fullcycle.release.registry import Registry
+from fullcycle.serving.access import Access
+from fullcycle.serving.guard import Guard
+from fullcycle.serving.openapi import describe
+from fullcycle.serving.routes import kserve, mlflow, native
+from fullcycle.serving.service import Service
 from fullcycle.workspace import Workspace
 
+_RETENTION_SECONDS = 3600
 
-def create_app(workspace: Workspace) -> FastAPI:
-    registry, log = Registry(workspace.registry), PredictionLog.of(workspace)
-    version = registry.live()
-    bundle = Bundle.load(registry.bundle(version))
-    app = FastAPI(title="Fullcycle", docs_url=None, redoc_url=None)
 
-    @app.get("/health")
-    def health() -> dict[str, Any]:
-        return {"status": "ok", "model_version": version}
-
-    @app.post("/predict")
-    def predict(body: dict[str, Any] | list[dict[str, Any]] = Body()) -> dict[str, Any]:  # noqa: B008
-        try:
-            scored = bundle.score_with_warnings(
-                pl.DataFrame(body if isinstance(body, list) else [body])
-            )
-        except FullcycleError as error:
-            raise HTTPException(422, str(error)) from None
-        ids = append(log, version, scored.rows, scored.scores).to_list()
-        answers, chances = (
-            bundle.answers(scored.scores)["prediction"],
-            bundle.task.probabilities(scored.scores),
-        )
-        predictions = [
-            {
-                "prediction_id": ids[row],
-                "prediction": answers[row],
-                "probabilities": {name: float(each[row]) for name, each in chances.items()},
-                "warnings": warnings,
-            }
-            for row, warnings in enumerate(scored.warnings)
-        ]
-        return {"model_version": version, "predictions": predictions}
-
+def create_app(
+    workspace: Workspace, registry: Registry, access: Access, pages: APIRouter | None = None
+) -> FastAPI:
+    service = Service(workspace, registry)
+    app = FastAPIOffline(
+        title=service.name,
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        lifespan=_running,
+    )
+    app.state.service = service
+    app.openapi = partial(describe, app, service, bool(access.token))  # type: ignore[method-assign]
+    app.add_middleware(Guard, access=access, settings=service.settings)
+    for router in (native.router, kserve.router, mlflow.router):
+        app.include_router(router)
+    # The dashboard. The guard stands before its pages and actions as it does before the API.
+    if pages:
+        app.include_router(pages, include_in_schema=False)
     return app
+
+
+@asynccontextmanager
+async def _running(app: FastAPI) -> AsyncIterator[None]:
+    service: Service = app.state.service
+    gc.freeze()  # a full collection would walk every imported module, in the middle of a request
+    retention = asyncio.create_task(_retain(service))
+    with service.models.following():
+        yield
+    retention.cancel()
+
+
+async def _retain(service: Service) -> None:
+    while service.settings.keep_days:
+        try:
+            await asyncio.to_thread(erase_expired, service.log, service.settings.keep_days)
+        except FullcycleError as error:
+            logging.getLogger("uvicorn.error").error(error)
+        await asyncio.sleep(_RETENTION_SECONDS)

@@ -14,8 +14,9 @@ from fullcycle.storage import FORMAT, locked, make_private_folder, replacing
 # A chunk is a run of predictions that were stored together. One SQL row for each prediction
 # would make a batch of a million take ten times as long to log as to score.
 _TABLES = f"""
-CREATE TABLE counters (format INTEGER, predictions INTEGER, labels INTEGER, erased INTEGER);
-INSERT INTO counters VALUES ({FORMAT}, 0, 0, 0);
+CREATE TABLE counters (
+    format INTEGER, predictions INTEGER, labels INTEGER, erased INTEGER, probes INTEGER);
+INSERT INTO counters VALUES ({FORMAT}, 0, 0, 0, 0);
 CREATE TABLE layouts (id INTEGER PRIMARY KEY, types TEXT);
 CREATE TABLE chunks (
     start INTEGER PRIMARY KEY, size INTEGER, token TEXT, version INTEGER,

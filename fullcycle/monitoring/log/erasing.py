@@ -1,7 +1,7 @@
 """Removes predictions from the log, with their labels and keys."""
 
 from collections.abc import Callable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,10 @@ from fullcycle.monitoring.log.database import Database
 
 # Each step is a transaction of its own, so the server's writes never wait for long.
 _STEP = 5000
+
+
+def erase_expired(log: PredictionLog, days: float) -> int:
+    return erase_older(log, datetime.now(UTC) - timedelta(days=min(days, 100_000)))
 
 
 def erase_older(log: PredictionLog, moment: datetime) -> int:

@@ -1,0 +1,112 @@
+"""Reads the rows in a request's body: JSON, CSV, an upload, or one bare file."""
+
+import asyncio
+from email.message import Message
+from pathlib import Path
+from pkgutil import resolve_name
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from pydantic_core import from_json
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+
+from fullcycle.errors import FullcycleError
+from fullcycle.serving.refusal import RefusalError
+from fullcycle.serving.rows import Row
+from fullcycle.serving.service import Service
+
+CSV_READER = "fullcycle.data.sources:read_batches"
+"""Imported when the first CSV comes, because it would double the time to start."""
+_CSV_TYPES = ("text/csv", "application/csv", "text/tab-separated-values")
+_FILE_TYPES = ("image/", "audio/", "application/octet-stream")
+
+
+async def read_rows(request: Request, service: Service) -> list[Row]:
+    kind, body = request.headers.get("content-type", "").lower(), request["body"]
+    if kind.startswith(_CSV_TYPES):
+        return await read_csv(body, kind, service)
+    if kind.startswith("multipart/form-data"):
+        return await _read_form(request, service)
+    if kind.startswith(_FILE_TYPES) and (files := service.model.files):
+        return [dict(request.query_params) | {files[0]: body}]
+    return as_rows(read_json(body))
+
+
+def is_csv(request: Request) -> bool:
+    return request.headers.get("content-type", "").lower().startswith(_CSV_TYPES)
+
+
+def read_json(body: bytes) -> Any:
+    """The parser refuses nesting past 200 levels."""
+    try:
+        return from_json(body.removeprefix(b"\xef\xbb\xbf"))
+    except ValueError as error:
+        raise RefusalError(400, f"The body is not valid JSON: {error}.") from None
+
+
+def as_rows(given: Any) -> list[Row]:
+    rows = given if isinstance(given, list) else [given]
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, dict):
+            raise FullcycleError(f"Row {number} is not an object of column names and values.")
+    return rows
+
+
+def from_columns(columns: dict[str, list[Any]], service: Service) -> list[Row]:
+    if len(lengths := set(map(len, columns.values()))) > 1:
+        raise FullcycleError(
+            f"The columns differ in length, from {min(lengths)} to {max(lengths)}."
+        )
+    service.limit_rows(max(lengths, default=0))
+    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+
+
+def from_lists(names: list[str], lists: Any) -> list[Row]:
+    if not isinstance(lists, list):
+        raise FullcycleError("Give the rows as a list.")
+    for number, cells in enumerate(lists, 1):
+        if not isinstance(cells, list) or len(cells) != len(names):
+            raise FullcycleError(f"Row {number} is not a list of {len(names)} values.")
+    return [dict(zip(names, cells, strict=True)) for cells in lists]
+
+
+async def read_csv(body: bytes, content_type: str, service: Service) -> list[Row]:
+    header = Message()
+    header["content-type"] = content_type
+    try:
+        text = body.decode(header.get_content_charset("utf-8"))
+    except (LookupError, ValueError):
+        raise RefusalError(
+            400, "The CSV is not UTF-8. Name its encoding, as in `text/csv; charset=cp1252`."
+        ) from None
+    return await asyncio.to_thread(_read_table, text.removeprefix("\ufeff"), service)
+
+
+def _read_table(text: str, service: Service) -> list[Row]:
+    rows: list[Row] = []
+    with TemporaryDirectory() as folder:
+        # The byte-order mark keeps the reader from taking the text for another format.
+        (Path(folder) / "request.csv").write_text(text, "utf-8-sig", "replace", newline="")
+        settings, schema = service.workspace.params.data, service.model.schema
+        for part in resolve_name(CSV_READER)("request.csv", Path(folder), settings, schema):
+            service.limit_rows(len(rows) + part.height)
+            rows += part.to_dicts()
+    return rows
+
+
+async def _read_form(request: Request, service: Service) -> list[Row]:
+    """Each file is a row, which the other fields are added to. For a table, each file is a CSV."""
+    async with request.form(max_files=service.settings.max_rows) as form:
+        items = form.multi_items()
+        fields = {name: value for name, value in items if isinstance(value, str)}
+        uploads = [await value.read() for _, value in items if isinstance(value, UploadFile)]
+    if not uploads:
+        return [fields]
+    if files := service.model.files:
+        return [fields | {files[0]: content} for content in uploads]
+    rows: list[Row] = []
+    for content in uploads:
+        rows += await read_csv(content, "text/csv", service)
+        service.limit_rows(len(rows))
+    return rows

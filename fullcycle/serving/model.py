@@ -1,0 +1,77 @@
+"""One version of the model, as the server and batch scoring use it."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from fullcycle.bundle import Bundle
+from fullcycle.params.serve import Serve
+from fullcycle.release.registry import Registry
+from fullcycle.schema.columns import Column, Schema, name_key
+from fullcycle.schema.parse import DTYPES, parse
+
+
+@dataclass(frozen=True)
+class Outcome:
+    rows: pl.DataFrame
+    """What the log keeps: the typed features, then the optional columns."""
+    scores: np.ndarray
+    answers: pl.DataFrame
+    warnings: list[list[str]]
+
+
+class Model:
+    def __init__(self, version: int, bundle: Bundle, settings: Serve) -> None:
+        self.version, self.bundle, self.schema = version, bundle, bundle.schema
+        self.features = self.schema.features
+        self.files = [column.name for column in self.features if DTYPES[column.kind] == pl.Binary]
+        self.optional = _optional_columns(self.schema, settings)
+        """Columns that the model does without, and that are logged when they are sent."""
+
+    @classmethod
+    def load(cls, registry: Registry, version: int, settings: Serve) -> Self:
+        return cls(version, Bundle.load(registry.bundle(version)), settings)
+
+    def score(self, given: pl.DataFrame) -> Outcome:
+        scored = self.bundle.score_with_warnings(given)
+        extras = [self._typed(given, column, scored.warnings) for column in self.optional]
+        rows = scored.rows.hstack(extras) if extras else scored.rows
+        return Outcome(rows, scored.scores, self.bundle.answers(scored.scores), scored.warnings)
+
+    def _typed(self, given: pl.DataFrame, column: Column, warnings: list[list[str]]) -> pl.Series:
+        """An optional value that cannot be read is no reason to refuse a prediction."""
+        if (values := find_column(given, column.name)) is None:
+            return pl.Series(column.name, [], DTYPES[column.kind]).clear(given.height)
+        parsed = parse(values, column, self.schema.missing)
+        if parsed.unreadable:
+            for row, problem in enumerate(parsed.problems(values)):
+                if problem:
+                    warnings[row].append(f"{column.name}: {problem}, and is logged as missing")
+        return parsed.values
+
+
+def find_column(rows: pl.DataFrame, name: str) -> pl.Series | None:
+    if (exact := rows.get_column(name, default=None)) is not None:
+        return exact
+    alike = (each for each in rows.columns if name_key(each) == name_key(name))
+    return next((rows.get_column(each).alias(name) for each in alike), None)
+
+
+def logged_as(schema: Schema, settings: Serve, name: str) -> Column:
+    """How a column is typed in the log."""
+    unknown = Column(name=name, kind="category", left_out="not in the training data")
+    column = next((each for each in schema.columns if each.name == name), unknown)
+    if column.left_out and name in (settings.key, schema.group, *settings.also_log):
+        # As a number, a long identifier would lose its last digits.
+        is_number = DTYPES[column.kind] == pl.Float64
+        return column.model_copy(update={"kind": "category"}) if is_number else column
+    return column
+
+
+def _optional_columns(schema: Schema, settings: Serve) -> list[Column]:
+    time = [column.name for column in schema.columns if column.name == schema.time]
+    wanted = [*schema.sensitive, *time, schema.group, settings.key, *settings.also_log]
+    columns = [logged_as(schema, settings, name) for name in dict.fromkeys(wanted) if name]
+    return [column for column in columns if column.left_out]

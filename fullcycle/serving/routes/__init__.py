@@ -1,0 +1,1 @@
+"""The routes of each protocol that the server speaks."""
