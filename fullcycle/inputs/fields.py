@@ -66,7 +66,7 @@ class Number(Record):
 
     @property
     def expression(self) -> pl.Expr:
-        values = exactly(self.column)
+        values = pl.col(self.column)
         derived = (_DATE_PARTS | _TEXT_PARTS)[self.part](values) if self.part else values
         return derived.cast(pl.Float64).alias(self.name)
 
@@ -78,18 +78,20 @@ class Category(Record):
 
     @classmethod
     def fit(cls, rows: pl.DataFrame, column: Column) -> Self:
-        keys = rows.select(key=match_key(exactly(column.name))).drop_nulls()
+        keys = rows.select(key=match_key(pl.col(column.name))).drop_nulls()
         counts = keys.group_by("key").len().sort("len", "key", descending=[True, False])
         return cls(column=column.name, keys=counts["key"].head(MOST_CATEGORIES).to_list())
 
+    def code(self, value: str | None) -> int | None:
+        """What `expression` gives for one value."""
+        return None if value is None else self._codes.get(value.lower(), len(self.keys))
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {key: code for code, key in enumerate(self.keys)}
+
     @cached_property
     def expression(self) -> pl.Expr:
-        key = match_key(exactly(self.column))
+        key = match_key(pl.col(self.column))
         code = key.cast(pl.Enum(self.keys), strict=False).to_physical().cast(pl.Float64)
         return pl.when(key.is_not_null()).then(code.fill_null(len(self.keys))).alias(self.column)
-
-
-def exactly(name: str) -> pl.Expr:
-    """The column of this name, even if Polars would take the name for a pattern."""
-    is_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))
-    return pl.col(f"^{pl.escape_regex(name)}$" if is_pattern else name)

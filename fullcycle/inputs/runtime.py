@@ -1,10 +1,15 @@
 """Runs an ONNX graph on views."""
 
+import os
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import onnxruntime
+
+_SHARE_ROWS = 1024
 
 
 class Ragged(NamedTuple):
@@ -24,6 +29,10 @@ class Runner:
         options.log_severity_level = 3
         # Idle threads that spin would starve the next graph of the same bundle.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # Trees are shared out by rows instead. Waking threads costs more than one row does, and
+        # a row's sum then has the same order, and so the same bits, in a batch of any size.
+        self._is_trees = b"TreeEnsembleRegressor" in graph
+        options.intra_op_num_threads = 1 if self._is_trees else 0
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
         self.views = sorted({each.name.split(".")[0] for each in self._session.get_inputs()})
 
@@ -32,7 +41,15 @@ class Runner:
         for name in self.views:
             view = views[name]
             feed |= {name: view} if isinstance(view, np.ndarray) else _padded(name, view)
-        return self._session.run(None, feed)
+        if not self._is_trees or (rows := len(next(iter(feed.values())))) <= _SHARE_ROWS:
+            return self._session.run(None, feed)
+        shares = [
+            {name: values[start : start + _SHARE_ROWS] for name, values in feed.items()}
+            for start in range(0, rows, _SHARE_ROWS)
+        ]
+        with ThreadPoolExecutor(os.cpu_count()) as threads:
+            results = threads.map(partial(self._session.run, None), shares)
+            return [np.concatenate(parts) for parts in zip(*results, strict=True)]
 
     def __call__(self, views: Mapping[str, Any]) -> np.ndarray:
         return self.outputs(views)[0]

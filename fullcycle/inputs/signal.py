@@ -10,7 +10,6 @@ import polars as pl
 from fullcycle.errors import FullcycleError
 from fullcycle.inputs.base import Input, Views
 from fullcycle.inputs.convolutions import FITTED_ROWS, Convolutions
-from fullcycle.inputs.fields import exactly
 from fullcycle.inputs.table import Table
 from fullcycle.params.train import Effort, Train
 from fullcycle.schema.columns import Column
@@ -97,4 +96,4 @@ def looks_like_signal(rows: pl.DataFrame, features: list[Column]) -> bool:
 
 
 def _steps(rows: pl.DataFrame, names: list[str]) -> np.ndarray:
-    return rows.select(map(exactly, names)).to_numpy()
+    return rows.select(names).to_numpy()

@@ -1,13 +1,13 @@
 """Tables of numbers, categories, dates and free text."""
 
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from fullcycle.inputs.base import Input, Views
-from fullcycle.inputs.fields import Category, Number, exactly
+from fullcycle.inputs.fields import Category, Number
 from fullcycle.inputs.terms import Terms
 from fullcycle.params.train import Effort, Train
 from fullcycle.schema.columns import Column
@@ -15,6 +15,8 @@ from fullcycle.schema.columns import Column
 # In standard deviations. It keeps an absurd value from overflowing inside a model.
 _FARTHEST = 1e6
 _BATCH_ROWS = 32_768
+# Up to this many rows, Python is done before Polars has planned its query.
+_FEW_ROWS = 64
 _TERMS = "terms.npz"
 
 
@@ -44,9 +46,7 @@ class Table(Input):
 
     @property
     def batch_rows(self) -> int:
-        return (
-            super().batch_rows if self.texts else min(_BATCH_ROWS, 2**20 // len(self._expressions))
-        )
+        return super().batch_rows if self.texts else min(_BATCH_ROWS, 2**20 // len(self._fields))
 
     @property
     def field_names(self) -> list[str]:
@@ -60,7 +60,7 @@ class Table(Input):
         return views
 
     def summarise(self, rows: pl.DataFrame) -> pl.DataFrame:
-        categories = [exactly(category.column) for category in self.categories]
+        categories = [pl.col(category.column) for category in self.categories]
         return rows.select(*(number.expression for number in self.numbers), *categories)
 
     def default_families(self, effort: Effort, rows: int) -> list[str]:
@@ -76,12 +76,24 @@ class Table(Input):
         return found
 
     def _dense(self, rows: pl.DataFrame) -> np.ndarray:
-        dense = np.empty((rows.height, len(self._expressions)), dtype=np.float32)
+        dense = np.empty((rows.height, len(self._fields)), dtype=np.float32)
         mean, scale, reach = self._scaling
         for start in range(0, rows.height, _BATCH_ROWS):
-            values = rows.slice(start, _BATCH_ROWS).select(self._expressions).to_numpy()
-            dense[start : start + _BATCH_ROWS] = np.clip((values - mean) / scale, -reach, reach)
+            values = self._values(rows.slice(start, _BATCH_ROWS))
+            dense[start : start + _BATCH_ROWS] = ((values - mean) / scale).clip(-reach, reach)
         return dense
+
+    def _values(self, rows: pl.DataFrame) -> np.ndarray:
+        if rows.height > _FEW_ROWS or self._has_derived_numbers:
+            return rows.select(self._expressions).to_numpy()
+        cells = dict(zip(rows.columns, zip(*rows.rows(), strict=True), strict=True))
+        columns: list[Any] = [cells[number.column] for number in self.numbers]
+        columns += [list(map(each.code, cells[each.column])) for each in self.categories]
+        return np.array(columns, dtype=np.float64).T
+
+    @cached_property
+    def _has_derived_numbers(self) -> bool:
+        return any(number.part for number in self.numbers)
 
     @cached_property
     def _fields(self) -> list[Number | Category]:

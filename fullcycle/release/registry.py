@@ -98,11 +98,11 @@ class Registry:
     def make_live(self, version: int, action: Action, reason: str) -> None:
         self._require_intact(version)
         history = self.history()
-        event = Event(action=action, version=version, replaced=history.live, **_signed(reason))
+        event = Event(action=action, version=version, replaced=history.live, **signed(reason))
         if trial := history.trial:
             displaced = "withdrawn" if action == "rollback" else "superseded"
             outcome = "promoted" if trial.version == version else displaced
-            trial.ending = Ending(outcome=outcome, **_signed(reason))
+            trial.ending = Ending(outcome=outcome, **signed(reason))
         history.events.append(event)
         history.write(self._history)
 
@@ -121,16 +121,16 @@ class Registry:
         if version == live:
             raise FullcycleError(f"v{version} is already live.")
         if history.trial:
-            history.trial.ending = Ending(outcome="superseded", **_signed(reason))
+            history.trial.ending = Ending(outcome="superseded", **signed(reason))
         terms: dict[str, Any] = {"mode": mode, "share": share, "automatic": automatic}
-        history.trials.append(Trial(version=version, live=live, **terms, **_signed(reason)))
+        history.trials.append(Trial(version=version, live=live, **terms, **signed(reason)))
         history.write(self._history)
 
     def withdraw_trial(self, reason: str) -> int:
         history = self.history()
         if not (trial := history.trial):
             raise FullcycleError("No version is on trial.")
-        trial.ending = Ending(outcome="withdrawn", **_signed(reason))
+        trial.ending = Ending(outcome="withdrawn", **signed(reason))
         history.write(self._history)
         return trial.version
 
@@ -160,7 +160,7 @@ class ExportedRegistry(Registry):
         return self.root
 
 
-def _signed(reason: str) -> dict[str, Any]:
+def signed(reason: str) -> dict[str, Any]:
     try:
         user = getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

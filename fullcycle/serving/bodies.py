@@ -1,10 +1,7 @@
 """Reads the rows in a request's body: JSON, CSV, an upload, or one bare file."""
 
 import asyncio
-from email.message import Message
-from pathlib import Path
 from pkgutil import resolve_name
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic_core import from_json
@@ -16,8 +13,6 @@ from fullcycle.serving.refusal import RefusalError
 from fullcycle.serving.rows import Row
 from fullcycle.serving.service import Service
 
-CSV_READER = "fullcycle.data.sources:read_batches"
-"""Imported when the first CSV comes, because it would double the time to start."""
 _CSV_TYPES = ("text/csv", "application/csv", "text/tab-separated-values")
 _FILE_TYPES = ("image/", "audio/", "application/octet-stream")
 
@@ -25,7 +20,7 @@ _FILE_TYPES = ("image/", "audio/", "application/octet-stream")
 async def read_rows(request: Request, service: Service) -> list[Row]:
     kind, body = request.headers.get("content-type", "").lower(), request["body"]
     if kind.startswith(_CSV_TYPES):
-        return await read_csv(body, kind, service)
+        return await _read_csv(body, service)
     if kind.startswith("multipart/form-data"):
         return await _read_form(request, service)
     if kind.startswith(_FILE_TYPES) and (files := service.model.files):
@@ -71,28 +66,11 @@ def from_lists(names: list[str], lists: Any) -> list[Row]:
     return [dict(zip(names, cells, strict=True)) for cells in lists]
 
 
-async def read_csv(body: bytes, content_type: str, service: Service) -> list[Row]:
-    header = Message()
-    header["content-type"] = content_type
-    try:
-        text = body.decode(header.get_content_charset("utf-8"))
-    except (LookupError, ValueError):
-        raise RefusalError(
-            400, "The CSV is not UTF-8. Name its encoding, as in `text/csv; charset=cp1252`."
-        ) from None
-    return await asyncio.to_thread(_read_table, text.removeprefix("\ufeff"), service)
-
-
-def _read_table(text: str, service: Service) -> list[Row]:
-    rows: list[Row] = []
-    with TemporaryDirectory() as folder:
-        # The byte-order mark keeps the reader from taking the text for another format.
-        (Path(folder) / "request.csv").write_text(text, "utf-8-sig", "replace", newline="")
-        settings, schema = service.workspace.params.data, service.model.schema
-        for part in resolve_name(CSV_READER)("request.csv", Path(folder), settings, schema):
-            service.limit_rows(len(rows) + part.height)
-            rows += part.to_dicts()
-    return rows
+async def _read_csv(body: bytes, service: Service) -> list[Row]:
+    # Its reader is imported on first use, because it would slow the server's start.
+    return await asyncio.to_thread(
+        lambda: resolve_name("fullcycle.serving.tables:read_table")(body, service)
+    )
 
 
 async def _read_form(request: Request, service: Service) -> list[Row]:
@@ -107,6 +85,6 @@ async def _read_form(request: Request, service: Service) -> list[Row]:
         return [fields | {files[0]: content} for content in uploads]
     rows: list[Row] = []
     for content in uploads:
-        rows += await read_csv(content, "text/csv", service)
+        rows += await _read_csv(content, service)
         service.limit_rows(len(rows))
     return rows

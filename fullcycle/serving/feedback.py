@@ -63,9 +63,9 @@ def _keys(rows: pl.DataFrame, schema: Schema, settings: Serve) -> pl.Series | No
 
 
 def _labels(rows: pl.DataFrame, schema: Schema) -> pl.Series:
-    if find_column(rows, schema.task.targets[0]) is None:
-        if (labels := find_column(rows, LABEL)) is not None:
-            return conform_labels(labels, schema)
+    labels = find_column(rows, LABEL)
+    if labels is not None and find_column(rows, schema.task.targets[0]) is None:
+        return conform_labels(labels, schema)
     return labels_in(rows, schema)
 
 
@@ -76,8 +76,9 @@ def _refuse_new_classes(labels: pl.Series, task: Task) -> None:
     for label in labels.drop_nulls().unique(maintain_order=True):
         names = label.split(task.SEPARATOR) if isinstance(task, Multilabel) else [label]
         for name in set(names) - {*task.classes, ""}:
+            row = (labels == label).arg_true()[0] + 1
             raise FullcycleError(
-                f"Row {labels.index_of(label) + 1}, column {labels.name!r}: the model has no class "  # type: ignore[operator]
+                f"Row {row}, column {labels.name!r}: the model has no class "
                 f"{name[:60]!r}. {suggestion(name[:60], task.classes)} If the class is new, "
                 "pass --new-classes, or ?new_classes=true in a request."
             )

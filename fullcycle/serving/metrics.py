@@ -16,7 +16,7 @@ _REQUESTS = Histogram(
     buckets=(0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10),
     registry=_OWN,
 )
-PREDICTIONS = Counter("fullcycle_predictions", "Rows answered.", ["version"], registry=_OWN)
+_PREDICTIONS = Counter("fullcycle_predictions", "Rows answered.", ["version"], registry=_OWN)
 WARNED = Counter("fullcycle_warned_predictions", "Rows answered with a warning.", registry=_OWN)
 LABELS = Counter("fullcycle_labels", "Labels received.", ["outcome"], registry=_OWN)
 TRIAL_FAILURES = Counter(
@@ -27,6 +27,7 @@ LIVE_VERSION = Gauge(
     "fullcycle_live_version", "The live version.", multiprocess_mode="mostrecent", registry=_OWN
 )
 
+predictions_by = cache(_PREDICTIONS.labels)
 _requests = cache(_REQUESTS.labels)
 
 

@@ -1,7 +1,8 @@
 """One version of the model, as the server and batch scoring use it."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import lru_cache
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
@@ -12,13 +13,14 @@ from fullcycle.release.registry import Registry
 from fullcycle.schema.columns import Column, Schema, name_key
 from fullcycle.schema.parse import DTYPES, parse
 
+_FEW = 64
+
 
 @dataclass(frozen=True)
 class Outcome:
     rows: pl.DataFrame
     """What the log keeps: the typed features, then the optional columns."""
     scores: np.ndarray
-    answers: pl.DataFrame
     warnings: list[list[str]]
 
 
@@ -27,8 +29,9 @@ class Model:
         self.version, self.bundle, self.schema = version, bundle, bundle.schema
         self.features = self.schema.features
         self.files = [column.name for column in self.features if DTYPES[column.kind] == pl.Binary]
-        self.optional = _optional_columns(self.schema, settings)
+        self.optional = optional_columns(self.schema, settings)
         """Columns that the model does without, and that are logged when they are sent."""
+        self._decoded = lru_cache(1024)(self._decode)
 
     @classmethod
     def load(cls, registry: Registry, version: int, settings: Serve) -> Self:
@@ -38,7 +41,17 @@ class Model:
         scored = self.bundle.score_with_warnings(given)
         extras = [self._typed(given, column, scored.warnings) for column in self.optional]
         rows = scored.rows.hstack(extras) if extras else scored.rows
-        return Outcome(rows, scored.scores, self.bundle.answers(scored.scores), scored.warnings)
+        return Outcome(rows, scored.scores, scored.warnings)
+
+    def predictions(self, scores: np.ndarray) -> list[Any]:
+        """The column `prediction` of the bundle's answers. A few come quicker from memory."""
+        decisions = self.bundle.task.decide(scores)
+        if len(decisions) > _FEW:
+            return self.bundle.task.decode(decisions).to_list()
+        return [self._decoded(row.tobytes(), row.dtype) for row in decisions]
+
+    def _decode(self, decision: bytes, dtype: np.dtype) -> Any:
+        return self.bundle.task.decode(np.frombuffer(decision, dtype)[None]).item()
 
     def _typed(self, given: pl.DataFrame, column: Column, warnings: list[list[str]]) -> pl.Series:
         """An optional value that cannot be read is no reason to refuse a prediction."""
@@ -70,7 +83,7 @@ def logged_as(schema: Schema, settings: Serve, name: str) -> Column:
     return column
 
 
-def _optional_columns(schema: Schema, settings: Serve) -> list[Column]:
+def optional_columns(schema: Schema, settings: Serve) -> list[Column]:
     time = [column.name for column in schema.columns if column.name == schema.time]
     wanted = [*schema.sensitive, *time, schema.group, settings.key, *settings.also_log]
     columns = [logged_as(schema, settings, name) for name in dict.fromkeys(wanted) if name]

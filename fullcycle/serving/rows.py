@@ -84,7 +84,7 @@ def _optional(rows: Sequence[Row], name: str) -> list[Any]:
 
 
 def _respelt(row: Row, model: Model, number: int) -> Row:
-    """The row under the model's names. As in a JSON file, `a.b` may be written as nested objects."""
+    """The row under the model's names. As in a JSON file, `a.b` may be a nested object."""
     flat = _flattened(row)
     by_key = {name_key(name): value for name, value in flat.items()}
     absent = [column.name for column in model.features if column.name not in flat]

@@ -13,7 +13,7 @@ import polars as pl
 from fullcycle.monitoring.log import PredictionLog
 from fullcycle.monitoring.log.database import LogError
 from fullcycle.monitoring.log.writing import Rival, append
-from fullcycle.serving.metrics import PREDICTIONS, TRIAL_FAILURES, WARNED
+from fullcycle.serving.metrics import TRIAL_FAILURES, WARNED, predictions_by
 from fullcycle.serving.model import Model, Outcome
 from fullcycle.serving.models import Lineup, Models
 from fullcycle.serving.rows import Row, as_frame
@@ -104,19 +104,20 @@ class Scorer:
             rival = Rival(lineup.tried.version, tried.scores)
             if lineup.trial.mode == "canary":
                 model, outcome, rival = lineup.tried, tried, Rival(model.version, outcome.scores)
-        now, answers = perf_counter(), outcome.answers.get_column("prediction")
+        predictions, now = model.predictions(outcome.scores), perf_counter()
         ids = append(
             self._log,
             model.version,
             outcome.rows,
             outcome.scores,
-            answers=answers,
+            answers=predictions,
             latency=[now - job.arrived for job in jobs for _ in job.rows],
             rival=rival,
         ).to_list()
-        PREDICTIONS.labels(model.version).inc(len(rows))
-        WARNED.inc(sum(map(bool, outcome.warnings)))
-        predictions, chances = answers.to_list(), model.bundle.task.probabilities(outcome.scores)
+        predictions_by(model.version).inc(len(rows))
+        if warned := sum(map(bool, outcome.warnings)):
+            WARNED.inc(warned)
+        chances = model.bundle.task.probabilities(outcome.scores)
         listed, end = [(name, each.tolist()) for name, each in chances.items()], 0
         for job in jobs:
             own = slice(end, end := end + len(job.rows))
@@ -127,7 +128,7 @@ class Scorer:
 
 
 def _attempt(model: Model, rows: Sequence[Row]) -> Outcome | None:
-    """The live version answers what the one on trial cannot, such as rows that lack a new column."""
+    """The live version answers what the one on trial cannot, say for lack of a new column."""
     try:
         return model.score(as_frame(rows, model))
     except Exception:

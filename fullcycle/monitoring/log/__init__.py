@@ -7,7 +7,7 @@ The work is done by `writing`, `reading`, `labels`, `totals` and `erasing`.
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
-from fullcycle.monitoring.log.database import Database, LogError, Postgres, Sqlite
+from fullcycle.monitoring.log.database import Database, Postgres, Sqlite
 from fullcycle.workspace import Workspace
 
 # Columns that the log adds to the inputs.
@@ -52,13 +52,10 @@ class PredictionLog:
         found = self.database.query("SELECT predictions, labels, erased FROM counters")
         return Revision(*found[0]) if found else Revision()
 
-    def takes_writes(self) -> bool:
-        try:
-            with self.database.transaction():
-                self.database.query("UPDATE counters SET probes = probes + 1")
-        except LogError:
-            return False
-        return True
+    def check_writes(self) -> None:
+        """Raises LogError if a prediction could not be stored now."""
+        with self.database.transaction():
+            self.database.query("UPDATE counters SET probes = probes + 1")
 
     def versions(self) -> list[int]:
         """The versions that have answers in the log."""

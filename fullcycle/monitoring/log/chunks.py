@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from pydantic_core import to_json
 
 from fullcycle.monitoring.log.database import Database
 
@@ -17,7 +18,7 @@ from fullcycle.monitoring.log.database import Database
 _MOST_JSON_ROWS = 256
 _JSON_TYPES = {"number": pl.Float64(), "text": pl.String(), "date": pl.Datetime("us")}
 _TYPE_NAMES = {dtype: name for name, dtype in _JSON_TYPES.items()}
-_DATE_FORMAT = "%Y-%m-%d %H:%M:%S%.f"
+_DATE_FORMAT = "%Y-%m-%dT%H:%M:%S%.f"
 
 
 class Chunk(NamedTuple):
@@ -52,11 +53,15 @@ class Packed(NamedTuple):
 
 
 def pack(rows: pl.DataFrame) -> Packed:
+    if rows.height <= _MOST_JSON_ROWS:
+        names = tuple(rows.columns)
+        if layout := _layout(names, tuple(rows.dtypes)):
+            lines = [
+                to_json(dict(zip(names, row, strict=True)), inf_nan_mode="null")
+                for row in rows.rows()
+            ]
+            return Packed(b"\n".join([*lines, b""]), *layout)
     buffer = io.BytesIO()
-    layout = _layout(tuple(rows.columns), tuple(rows.dtypes))
-    if layout and rows.height <= _MOST_JSON_ROWS:
-        rows.write_ndjson(buffer)
-        return Packed(buffer.getvalue(), *layout)
     rows.write_parquet(buffer, compression="lz4", statistics=False)
     return Packed(buffer.getvalue())
 

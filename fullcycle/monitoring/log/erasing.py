@@ -1,12 +1,12 @@
 """Removes predictions from the log, with their labels and keys."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import polars as pl
 
-from fullcycle.monitoring.log import PredictionLog
+from fullcycle.monitoring.log import ID, PredictionLog
 from fullcycle.monitoring.log.chunks import Chunk, matrix, pack, unpack
 from fullcycle.monitoring.log.database import Database
 
@@ -34,8 +34,8 @@ def erase_older(log: PredictionLog, moment: datetime) -> int:
     return erased
 
 
-def erase_where(log: PredictionLog, matches: Callable[[pl.DataFrame], pl.Series]) -> int:
-    """Erase the rows that `matches` picks out of their inputs, which include the user's key."""
+def erase_where(log: PredictionLog, column: str, values: pl.Series) -> int:
+    """Erase the rows that have one of these typed values in an input, their key, or their ID."""
     database, erased = log.database, 0
     for first, last in _steps(log):
         with database.transaction():
@@ -43,8 +43,7 @@ def erase_where(log: PredictionLog, matches: Callable[[pl.DataFrame], pl.Series]
             query = "SELECT * FROM chunks WHERE start >= ? AND start < ? ORDER BY start"
             if not (chunks := [Chunk(*each) for each in database.query(query, first, last)]):
                 continue
-            rows = _with_keys(log, chunks)
-            doomed = matches(rows).fill_null(False).to_numpy()
+            doomed = _among(_column(log, chunks, column), values)
             ends = np.cumsum([chunk.size for chunk in chunks])
             for at in np.unique(ends.searchsorted(np.flatnonzero(doomed), side="right")):
                 erased += _cut(database, chunks[at], doomed[ends[at] - chunks[at].size : ends[at]])
@@ -58,14 +57,24 @@ def _steps(log: PredictionLog) -> Iterator[tuple[int, int]]:
         yield first, (last := first + _STEP)
 
 
-def _with_keys(log: PredictionLog, chunks: list[Chunk]) -> pl.DataFrame:
-    rows = unpack(log.database, chunks)
-    if not log.key or log.key in rows.columns:
-        return rows
-    query = "SELECT position, key FROM keys WHERE position >= ? AND position < ?"
-    keys = dict(log.database.query(query, chunks[0].start, chunks[-1].start + chunks[-1].size))
-    found = [keys.get(chunk.start + row) for chunk in chunks for row in range(chunk.size)]
-    return rows.with_columns(pl.Series(log.key, found, pl.String))
+def _column(log: PredictionLog, chunks: list[Chunk], name: str) -> pl.Series:
+    if name not in (ID, log.key):
+        rows = unpack(log.database, chunks)
+        return rows.get_column(name, default=pl.Series([None] * rows.height))
+    places = [(chunk.token, chunk.start + row) for chunk in chunks for row in range(chunk.size)]
+    if name == ID:
+        return pl.Series([f"{token}-{position}" for token, position in places])
+    query = "SELECT position, key FROM keys WHERE position BETWEEN ? AND ?"
+    keys = dict(log.database.query(query, places[0][1], places[-1][1]))
+    return pl.Series([keys.get(position) for _, position in places], dtype=pl.String)
+
+
+def _among(stored: pl.Series, values: pl.Series) -> np.ndarray:
+    """Compared as text in any case, since versions may have typed one column differently."""
+    stored, values = (
+        each.cast(pl.String).str.to_lowercase().str.strip_suffix(".0") for each in (stored, values)
+    )
+    return stored.is_in(values.to_list()).fill_null(False).to_numpy()
 
 
 def _cut(database: Database, chunk: Chunk, doomed: np.ndarray) -> int:

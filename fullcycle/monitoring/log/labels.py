@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fullcycle.monitoring.log import PredictionLog
+from fullcycle.monitoring.log import LABEL, POSITION, PredictionLog
 from fullcycle.monitoring.log.chunks import holding
 from fullcycle.monitoring.log.database import Database
 from fullcycle.monitoring.log.writing import When, seconds
@@ -41,6 +41,13 @@ def add_labels(
             _store(log.database, matched, last)
         unknown += part.join(matched, "id", "anti", maintain_order="left")["id"].to_list()
     return Receipt(given.height - len(unknown), unknown)
+
+
+def labels_between(log: PredictionLog, first: int, last: int) -> pl.DataFrame:
+    """The labels of the predictions from one position to another."""
+    query = "SELECT position, label FROM labels WHERE position BETWEEN ? AND ?"
+    found = log.database.query(query, first, last)
+    return pl.DataFrame(found, schema={POSITION: int, LABEL: str}, orient="row")
 
 
 def _by_id(database: Database, given: pl.DataFrame) -> pl.DataFrame:

@@ -56,7 +56,7 @@ def append(
     rows: pl.DataFrame,
     scores: np.ndarray,
     *,
-    answers: pl.Series | None = None,
+    answers: pl.Series | Sequence[object] | None = None,
     at: When = None,
     latency: Sequence[float] | None = None,
     rival: Rival | None = None,
@@ -71,7 +71,7 @@ def append(
     kept = _kept(log, rows, answers, size)
     step = min(_CHUNK_ROWS, max(1, size * _CHUNK_BYTES // max(1, int(kept.estimated_size()))))
     parts = [slice(first, first + step) for first in range(0, size, step)]
-    packed = [pack(kept.slice(part.start, step)) for part in parts]
+    packed = [pack(kept[part] if step < size else kept) for part in parts]
 
     with log.database.transaction():
         ids = Ids.fresh(log.database.advance("predictions", size) + 1, size)
@@ -104,10 +104,10 @@ def seconds(at: When) -> float | np.ndarray:
 
 
 def _kept(
-    log: PredictionLog, rows: pl.DataFrame, answers: pl.Series | None, size: int
+    log: PredictionLog, rows: pl.DataFrame, answers: pl.Series | Sequence[object] | None, size: int
 ) -> pl.DataFrame:
-    given = pl.Series([None] * size) if answers is None else answers
-    kept = rows.hstack([given.cast(pl.String).alias(ANSWER)])
+    given = pl.Series(ANSWER, [None] * size if answers is None else answers)
+    kept = rows.hstack([given if given.dtype == pl.String else given.cast(pl.String)])
     for name in set(log.never_log) & set(kept.columns):
         kept.drop_in_place(name)
     return kept

@@ -70,7 +70,12 @@ def metrics() -> Response:
 
 
 async def is_ready(service: Service) -> bool:
-    return bool(service.models.lineup) and await asyncio.to_thread(service.log.takes_writes)
+    try:
+        service.models.ready()
+        await asyncio.to_thread(service.log.check_writes)
+    except FullcycleError:
+        return False
+    return True
 
 
 def _condition(service: Service) -> dict[str, Any]:

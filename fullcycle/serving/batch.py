@@ -1,0 +1,113 @@
+"""Scores a source of any size in flat memory, and writes the answers whole or not at all."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from fullcycle.errors import FullcycleError, suggestion
+from fullcycle.monitoring.log import PredictionLog
+from fullcycle.monitoring.log.writing import Ids, append
+from fullcycle.schema.columns import PATH
+from fullcycle.serving.model import Model, Outcome, find_column
+from fullcycle.serving.outputs import writer_for
+
+_MOST_EXAMPLES = 5
+T = TypeVar("T")
+
+
+@dataclass
+class Batch:
+    model: Model
+    keep: Sequence[str] = ()
+    """Columns that are copied to the output."""
+    progress: Callable[[int], None] = lambda rows: None
+    rows: int = 0
+    warned: int = 0
+    warnings: list[str] = field(default_factory=list)
+    """The first few."""
+
+    def run(self, parts: Iterator[pl.DataFrame], out: Path, log: PredictionLog | None) -> None:
+        write, scored = writer_for(out), self._scored(_read_ahead(parts))
+        if log is None:
+            token = Ids.fresh(1, 0).token
+            write(
+                answers.insert_column(0, Ids(token, first, answers.height).to_series())
+                for first, answers, _ in scored
+            )
+            return
+        # Nothing is logged until every row is scored, so a run that stops at a bad row and is
+        # made again does not count its traffic twice.
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=out.parent, prefix=f".{out.name}.") as folder:
+            held = [_hold(Path(folder) / str(first), *rest) for first, *rest in scored]  # type: ignore[arg-type]
+            write(self._logged(log, each) for each in held)
+
+    def _scored(self, parts: Iterator[pl.DataFrame]) -> Iterator[tuple[int, pl.DataFrame, Outcome]]:
+        for part in (part for part in parts if part.height):
+            try:
+                outcome = self.model.score(part)
+            except FullcycleError as error:
+                raise self._located(part, error) from None
+            warned = [row for row, found in enumerate(outcome.warnings) if found]
+            for row in warned[: _MOST_EXAMPLES - len(self.warnings)]:
+                self.warnings.append(f"Row {self.rows + row + 1:,}, {outcome.warnings[row][0]}")
+            answers = self.model.bundle.answers(outcome.scores)
+            answers = pl.DataFrame([*self._kept(part, answers), *answers])
+            yield self.rows + 1, answers, outcome
+            self.rows, self.warned = self.rows + part.height, self.warned + len(warned)
+            self.progress(self.rows)
+        if not self.rows:
+            raise FullcycleError("The source has no rows to score.")
+
+    def _kept(self, part: pl.DataFrame, answers: pl.DataFrame) -> Iterator[pl.Series]:
+        paths = [PATH] if self.model.files and PATH in part.columns else []
+        for name in dict.fromkeys([*paths, *self.keep]):
+            if name in ("prediction_id", *answers.columns):
+                raise FullcycleError(f"--keep: the output has a column {name!r} of its own.")
+            if (values := find_column(part, name)) is None:
+                raise FullcycleError(
+                    f"--keep: there is no column {name!r}. {suggestion(name, part.columns)}"
+                )
+            yield values
+
+    def _located(self, part: pl.DataFrame, error: FullcycleError) -> FullcycleError:
+        """The error of the first row at fault, counted from the start of the source."""
+        first = self.rows + 1
+        while part.height > 1 and str(error).startswith("Row "):
+            half = part.head(part.height // 2)
+            try:
+                self.model.score(half)
+                first, part = first + half.height, part.slice(half.height)
+            except FullcycleError as earlier:
+                part, error = half, earlier
+        return FullcycleError(re.sub(r"^Row \d+", f"Row {first}", str(error)))
+
+    def _logged(self, log: PredictionLog, held: Path) -> pl.DataFrame:
+        answers, rows = (pl.read_parquet(held / name, glob=False) for name in ("answers", "rows"))
+        scores = np.load(held / "scores.npy")
+        ids = append(log, self.model.version, rows, scores, answers=answers["prediction"])
+        return answers.insert_column(0, ids.to_series())
+
+
+def _hold(folder: Path, answers: pl.DataFrame, outcome: Outcome) -> Path:
+    folder.mkdir()
+    answers.write_parquet(folder / "answers", compression="lz4", statistics=False)
+    outcome.rows.write_parquet(folder / "rows", compression="lz4", statistics=False)
+    np.save(folder / "scores.npy", outcome.scores)
+    return folder
+
+
+def _read_ahead(items: Iterator[T]) -> Iterator[T]:
+    """Reads the next part while this one is scored."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item

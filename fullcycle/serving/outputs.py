@@ -1,0 +1,58 @@
+"""Writes frames one after another to a file, in the format that its name gives."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import polars as pl
+from pyarrow import parquet
+
+from fullcycle.errors import FullcycleError, listing
+from fullcycle.storage import replacing
+
+Frames = Iterable[pl.DataFrame]
+# What a spreadsheet would run. A plain signed number is harmless.
+_FORMULA = r"^([=@\t\r]|[-+].*[^\d.,eE\s+-])"
+
+
+def writer_for(out: Path) -> Callable[[Frames], None]:
+    if out.is_dir() or out.suffix.lower() not in _WRITERS:
+        raise FullcycleError(f"{out} must be a file whose name ends in {listing(_WRITERS)}.")
+
+    def write(frames: Frames) -> None:
+        with replacing(out) as scratch:
+            _WRITERS[out.suffix.lower()](frames, scratch)
+
+    return write
+
+
+def _delimited(frames: Frames, path: Path, separator: str) -> None:
+    texts = pl.col(pl.String)
+    guarded = pl.when(texts.str.contains(_FORMULA)).then("'" + texts).otherwise(texts).name.keep()
+    with path.open("wb") as stream:
+        for number, frame in enumerate(frames):
+            safe = frame.with_columns(guarded, pl.col(pl.Binary).bin.encode("base64"))
+            safe.write_csv(stream, separator=separator, include_header=number == 0)
+
+
+def _lines(frames: Frames, path: Path) -> None:
+    with path.open("wb") as stream:
+        for frame in frames:
+            frame.with_columns(pl.col(pl.Binary).bin.encode("base64")).write_ndjson(stream)
+
+
+def _parquet(frames: Frames, path: Path) -> None:
+    tables = (frame.to_arrow() for frame in frames)
+    first = next(tables)
+    with parquet.ParquetWriter(path, first.schema, compression="zstd") as writer:
+        for table in chain([first], tables):
+            writer.write_table(table.cast(first.schema))
+
+
+_WRITERS: dict[str, Callable[[Frames, Path], None]] = {
+    ".csv": partial(_delimited, separator=","),
+    ".tsv": partial(_delimited, separator="\t"),
+    ".parquet": _parquet,
+    ".jsonl": _lines,
+}
