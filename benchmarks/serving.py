@@ -17,8 +17,8 @@ from fullcycle.release.loading import load
 HEADER = ["Server", "req/s, 1", "p99 ms, 1", "req/s, 32", "p99 ms, 32", "MB", "First answer, s"]
 SOURCES = {
     "text": ["sms_spam/SMSSpamCollection", "--target", "column_1"],
-    "images": ["flowers"],
-    "audio": ["spoken_digits"],
+    "images": ["flowers/flowers.zip"],
+    "audio": ["spoken_digits/spoken_digits.zip"],
 }
 
 
@@ -80,7 +80,7 @@ def results(data, projects, parts, seconds):
     for kind in (part for part in parts if part in SOURCES):
         source, *options = SOURCES[kind]
         if not (project := projects / kind).exists():
-            _train(project, data / source, *options)
+            _train(project, data / source, *options, "--effort", "fast")
         bundle = load(project)
         features = [column.name for column in bundle.schema.features]
         rows = read(str(data / source), schema=bundle.schema)[features].sample(200, seed=0)

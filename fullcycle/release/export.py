@@ -73,7 +73,8 @@ def _modules_of(record: BaseModel) -> Iterator[str]:
 
 def _reachable(modules: Iterable[str]) -> tuple[set[Path], set[str]]:
     """Our files that importing these modules can run, and the other packages that they import."""
-    files, libraries, waiting = set(), set(), list(modules)
+    files: set[Path] = set()
+    libraries, waiting = set(), list(modules)
     while waiting:
         parts = waiting.pop().split(".")
         if parts[0] != "fullcycle":
@@ -98,8 +99,7 @@ def _imports(file: Path) -> Iterator[str]:
 
 def _requirements(libraries: set[str], postgres: bool) -> list[str]:
     """Pinned to what is installed, with which the version was tested."""
-    providers = packages_distributions()
-    providers["ruamel"] = ["ruamel.yaml"]  # a namespace that other distributions share
+    providers = {**packages_distributions(), "ruamel": ["ruamel.yaml"]}  # others share that name
     names = {providers[library][0] for library in libraries - {"psycopg"}}
     installed = {name.lower().replace("_", "-") for each in providers.values() for name in each}
     names |= _USED_BY_LIBRARIES & installed

@@ -51,7 +51,7 @@ def _listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
         raise FullcycleError(
             f"Cannot listen on {host} port {port}: {cause}. Choose another --port or --host."
         ) from None

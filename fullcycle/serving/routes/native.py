@@ -97,7 +97,8 @@ def _labelled(rows: list[Row], service: Service) -> pl.DataFrame:
         if LABEL not in row and task.targets[0] not in row:
             raise FullcycleError(f"Row {number} lacks the column {LABEL!r}.")
         label = row.get(LABEL, row.get(task.targets[0]))
-        is_set = isinstance(label, list) and isinstance(task, Multilabel)
-        labels.append(Multilabel.SEPARATOR.join(map(str, label)) if is_set else label)
+        if isinstance(label, list) and isinstance(task, Multilabel):
+            label = task.SEPARATOR.join(map(str, label))
+        labels.append(label)
     columns = [as_texts(name, [row.get(name) for row in rows]) for name in dict.fromkeys(names)]
     return pl.DataFrame([*columns, as_texts(LABEL, labels)])
