@@ -53,7 +53,7 @@ class PowerLaws:
         drawn = rng.choice(len(weights), DRAWS, p=weights / weights.sum())
         return cls(
             rows[-1],
-            rng.normal(level[drawn], precision[drawn] ** -0.5),
+            np.abs(rng.normal(level[drawn], precision[drawn] ** -0.5)),
             reducible[drawn, 0] * rng.lognormal(0, BEND, DRAWS),
             power[drawn, 0],
             rng.normal(0, scale[drawn, 0] * noise[-1]),

@@ -7,7 +7,7 @@ from fullcycle.analysis.refits import Twin
 from fullcycle.analysis.yardstick import Yardstick
 from fullcycle.reports.analyze import Reliance
 
-LEAST_ROWS, MOST_ROWS = 100, 2_000
+LEAST_ROWS, MOST_ROWS = 50, 2_000
 MOST_REPORTED = 30
 
 

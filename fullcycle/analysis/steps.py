@@ -32,7 +32,10 @@ def next_steps(
         *_slices(report, slice_gains),
         *_components(report),
     ]
-    worthwhile = [step for step in steps if step.gain > WORTHWHILE * report.dev_error.value]
+    dev = report.dev_error
+    # Nor is one whose gain would be lost in the noise of the held-out rows.
+    least = max(WORTHWHILE * dev.value, (dev.high - dev.low) / 4)
+    worthwhile = [step for step in steps if step.basis == "measured" or step.gain > least]
     return sorted(worthwhile, key=lambda step: (step.basis == "ceiling", -step.gain))[:MOST_STEPS]
 
 

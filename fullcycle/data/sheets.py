@@ -5,10 +5,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from fullcycle.data.formats import read_file
+from fullcycle.data.formats.reading import Reading
 from fullcycle.data.hashing import hash_cells, hash_rows
-from fullcycle.data.sources import read
+from fullcycle.data.spelling import Speller
 from fullcycle.errors import FullcycleError, listing
-from fullcycle.schema.columns import ADDED, ROW, Schema
+from fullcycle.params.data import Data
+from fullcycle.schema.columns import ADDED, ROW, Schema, name_key
 from fullcycle.storage import FORMAT, replacing
 
 KEY, NUMBER, LABEL, PREDICTION = "key", "row", "label", "prediction"
@@ -46,7 +49,7 @@ def sheet_of(rows: pl.DataFrame, schema: Schema, **own: pl.Series) -> pl.DataFra
 
 
 def is_data(name: str, schema: Schema) -> bool:
-    return name.removeprefix("'").removesuffix(_CLASHING) in [each.name for each in schema.columns]
+    return name.removesuffix(_CLASHING) in [each.name for each in schema.columns]
 
 
 def write_sheet(sheet: pl.DataFrame, path: Path) -> None:
@@ -59,15 +62,20 @@ def write_sheet(sheet: pl.DataFrame, path: Path) -> None:
 
 def read_sheet(path: Path, *wanted: str) -> pl.DataFrame:
     """As trimmed text, with null for an empty cell."""
-    given = read(str(path.resolve()))
-    names = {name: name.casefold() for name in given.columns if name.casefold() in (KEY, *wanted)}
+    # Not through the source reader, which would open the media files that a sheet names.
+    reading = Reading(Data(source=""), order=[], targets=[], known=[KEY, *wanted], where=str(path))
+    given = pl.concat(read_file(path, reading))
+    names = {name: name_key(name) for name in given.columns if name_key(name) in (KEY, *wanted)}
     given = given.rename({old: new for old, new in names.items() if new not in given.columns})
     if lacking := [name for name in (KEY, *wanted) if name not in given.columns]:
         raise FullcycleError(
             f"{path} lacks the column {listing(lacking)}. It has {listing(given.columns)}. "
             "Restore the heading that it was exported with."
         )
-    sheet = pl.DataFrame({name: _unquoted(given[name]) for name in given.columns})
+    headings = _unquoted(pl.Series(given.columns)).fill_null("")
+    sheet = pl.DataFrame(dict(zip(headings, map(_unquoted, given), strict=True)))
+    (speller := Speller(reading, {})).study(filled := sheet.select(wanted))
+    sheet = sheet.with_columns(speller.respell(filled).get_columns())
     sheet = sheet.filter(pl.any_horizontal(pl.col(KEY, *wanted).is_not_null()))
     sheet = sheet.with_columns(pl.col(KEY).str.to_lowercase())
     is_key = pl.col(KEY).str.contains(f"^{_PREFIX}[0-9a-f]{{16}}$").fill_null(False)
@@ -94,7 +102,7 @@ def _quoted(texts: pl.Series) -> pl.Series:
 
 
 def _unquoted(values: pl.Series) -> pl.Series:
-    texts = values.cast(pl.String).str.strip_chars()
+    texts = values.alias("cell").cast(pl.String).str.strip_chars()
     return (
         texts.str.strip_prefix("'").zip_with(texts.str.contains(_FORMULA), texts).replace("", None)
     )

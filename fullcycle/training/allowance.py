@@ -7,7 +7,7 @@ from fullcycle.params.train import Effort
 POINTS = 5
 LEAST_ROWS, COSTLY_ROWS = 20, 16_000
 # Rows times outputs times columns. A fit this small is quick, however little training cost.
-CHEAP_CELLS = 50_000
+CHEAP_CELLS, CHEAP_ROWS = 50_000, 200
 REFERENCE_CELLS = 4_000_000
 SCORED_CELLS = 6_000_000
 # A trial's share of the rows that training's folds went through.
@@ -57,4 +57,4 @@ class Allowance:
 
     @property
     def _cheap_rows(self) -> int:
-        return CHEAP_CELLS // (self.outputs * self.width)
+        return max(CHEAP_CELLS // (self.outputs * self.width), CHEAP_ROWS)

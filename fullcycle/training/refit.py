@@ -22,8 +22,8 @@ from fullcycle.training.subsets import apart, nested_order
 
 TRAIN_SAMPLE = 1_000
 TRAIN_DEV_SHARE = 0.15
-# A text's terms cost about as much as this many columns.
-TERMS_WIDTH = 1_000
+# These views cost about as much as so many plain columns.
+VIEW_WIDTHS = {"terms": 1_000, "convolutions": 12_000}
 
 
 class Refitter:
@@ -129,5 +129,4 @@ class Refitter:
 
     def _width(self) -> int:
         views = self._problem.input.encode(self._setup.rows.head(1))
-        plain = [name for name in ("dense", "convolutions") if name in views.makers]
-        return sum(views[name].size for name in plain) + TERMS_WIDTH * ("terms" in views.makers)
+        return views["dense"].size + sum(VIEW_WIDTHS.get(name, 0) for name in views.makers)

@@ -1,11 +1,16 @@
 """The analyze stage on real projects."""
 
+from io import BytesIO
+
 import numpy as np
 import polars as pl
 import pytest
+from PIL import Image
 
 from fullcycle.analysis.review import SLICES, read_judged, with_values
+from fullcycle.analysis.slices.describer import CLUSTER, Clusters, Describer
 from fullcycle.analysis.slices.rules import matches
+from fullcycle.bundle import Bundle
 from fullcycle.errors import FullcycleError
 from fullcycle.reports.analyze import AnalyzeReport
 from fullcycle.schema.columns import ROW
@@ -136,3 +141,27 @@ def test_the_users_baseline_and_goal_are_used(project):
     project.set("scope.baseline", 97)
     with pytest.raises(FullcycleError, match=r"scope\.baseline is 97"):
         project.run_stages("analyze")
+
+
+def test_a_kind_of_picture_that_fails_is_found_as_a_cluster(tmp_path):
+    rng = np.random.default_rng(0)
+    for number in range(700):
+        side, pixels = rng.integers(2), rng.integers(0, 40, (8, 8), dtype=np.uint8)
+        # One in seven has its bar at the top, where it says nothing of the label.
+        pixels[(slice(0, 4),) if number % 7 == 0 else (..., slice(4 * side, 4 * side + 4))] += 150
+        (folder := tmp_path / "bars" / ("left", "right")[side]).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels).save(folder / f"{number}.png")
+    project, report = diagnosed(tmp_path, tmp_path / "bars", "--set", "train.models=[linear]")
+    workspace, found = project.workspace, report.slices[0]
+    assert found.rows == pytest.approx(report.rows / 7, rel=0.4)
+    assert report.importance == []
+
+    bundle, rows = Bundle.load(workspace.candidate), with_values(read_judged(workspace), workspace)
+    described = Describer(bundle.input, bundle.schema, Clusters.read(workspace.clusters))(rows)
+    assert matches(found.conditions, described).sum() == found.rows
+    at_the_top = pl.Series(
+        [np.asarray(Image.open(BytesIO(b)))[0].min() > 99 for b in rows["image"]]
+    )
+    assert not set(described.filter(at_the_top)[CLUSTER]) & set(
+        described.filter(~at_the_top)[CLUSTER]
+    )

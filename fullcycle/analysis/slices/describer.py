@@ -30,7 +30,11 @@ class Clusters:
         """None for an input whose own columns say more than clusters would."""
         views = encoder.encode(rows.gather_every(1 + rows.height // FITTED_ROWS))
         view, count = _richest_view(views), min(rows.height // ROWS_PER_CLUSTER, MOST_CLUSTERS)
-        if view is None or count < 2 or not np.ptp(vectors := views[view], axis=0).any():
+        if (
+            view is None
+            or count < 2
+            or not np.ptp(vectors := np.nan_to_num(views[view]), axis=0).any()
+        ):
             return None
         pca = PCA(min(COMPONENTS, *vectors.shape), svd_solver="randomized", random_state=0)
         centres, _ = kmeans(pca.fit_transform(vectors), count, iter=3, seed=0)
@@ -39,7 +43,9 @@ class Clusters:
 
     def of(self, encoder: Input, rows: pl.DataFrame) -> pl.Series:
         parts = (encoder.encode(part)[self.view] for part in rows.iter_slices(FITTED_ROWS))
-        nearest = [(vectors @ self.weights + self.bias).argmax(axis=1) for vectors in parts]
+        nearest = [
+            (np.nan_to_num(part) @ self.weights + self.bias).argmax(axis=1) for part in parts
+        ]
         return pl.Series(CLUSTER, np.concatenate(nearest) + 1).cast(pl.String)
 
     def write(self, path: Path) -> None:
@@ -80,5 +86,6 @@ class Describer:
 
 
 def _richest_view(views: Views) -> str | None:
-    learnt = [view for view in ("embedding", "convolutions") if view in views.makers]
-    return learnt[0] if learnt else "dense" if "pixels" in views.makers else None
+    if "embedding" in views.makers:
+        return "embedding"
+    return "dense" if {"pixels", "series"} & set(views.makers) else None

@@ -1,0 +1,28 @@
+# /// script
+# requires-python = "==3.11.*"
+# dependencies = ["sliceline==0.3.*", "pandas<3", "pyarrow"]
+# ///
+"""sliceline on ten bins of each number, with up to three conditions. Argument: a Parquet file."""
+
+import json
+import resource
+import sys
+import time
+
+import pandas as pd
+from sliceline.slicefinder import Slicefinder
+
+rows = pd.read_parquet(sys.argv[1])
+errors = rows.pop("error").to_numpy(float)
+start = time.perf_counter()
+for name in rows.select_dtypes("number"):
+    rows[name] = pd.qcut(rows[name], 10, duplicates="drop")
+finder = Slicefinder(alpha=0.95, k=5, max_l=3, min_sup=20, verbose=False)
+finder.fit(rows.astype(str), errors)
+seconds = time.perf_counter() - start
+rules = [
+    " and ".join(f"{name} is {v}" for name, v in zip(rows, found, strict=True) if v is not None)
+    for found in finder.top_slices_
+]
+megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+print(json.dumps({"seconds": seconds, "megabytes": megabytes, "rules": rules}))
