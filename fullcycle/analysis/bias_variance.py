@@ -35,7 +35,8 @@ def gaps(
     baseline: Estimate, train: Estimate, dev: Estimate, train_dev: Estimate | None = None
 ) -> Gaps:
     """`train_dev` is the error on unseen rows that are like the train rows, if dev rows are not."""
-    unseen, least = train_dev or dev, MATERIAL * dev.value
+    unseen = train_dev if train_dev and train_dev.value < dev.value else dev
+    least = MATERIAL * dev.value
     at_baseline = unseen.value - baseline.value <= least
     # Dev rows may be harder or easier than train rows, so bias has to show on both.
     bias = _gap(baseline, train, least if dev.value - baseline.value > least else np.inf)

@@ -70,6 +70,7 @@ class Diagnosis:
         ordered = self.schema.time or self.schema.group
         train_dev = baselines.train_dev_error(refits, self._all) if ordered else None
         found, curves = gaps(baseline.error, train, dev, train_dev), self.params.analyze.curves
+        trivial = np.broadcast_to(judge.truth.mean(axis=0, dtype=float), self._scores.shape)
         report = AnalyzeReport(
             verdict=found.verdict,
             metric=self.metric,
@@ -80,6 +81,7 @@ class Diagnosis:
             train_error=train,
             train_dev_error=train_dev,
             dev_error=dev,
+            beats_trivial=judge.p_better(trivial, self._scores) < 0.05,
             goal_error=goal,
             bias=found.bias,
             variance=found.variance,

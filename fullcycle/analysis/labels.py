@@ -17,12 +17,23 @@ MOST_FITTED_CELLS = 100_000
 LEAST_EVIDENCE = 3.0
 # Forests give probabilities of exactly zero, which no scaling could move.
 LEAST_PROBABILITY = 1e-4
+UNLEARNT = 0.7
 # A predicted value misses by a Student's t with these degrees of freedom.
 FREEDOM = 4
 
 
 def wrong_label_chances(task: Task, truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return _BY_LINK[task.link](truth, scores)
+
+
+def _one_label(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    return _sparing_unlearnt(_one_of_many(truth, scores), truth.argmax(axis=1))
+
+
+def _sparing_unlearnt(chances: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """If nearly all of a class looks wrong, it is the model that has not learnt the class."""
+    suspect_share = np.bincount(classes, chances > 0.5)[classes] / np.bincount(classes)[classes]
+    return np.where(suspect_share > UNLEARNT, chances * (1 - suspect_share), chances)
 
 
 def _one_of_many(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -77,7 +88,8 @@ def _fit(
 def _each_label(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """Every output is a choice between two classes. A row is as suspect as its worst."""
     pairs = [np.column_stack([1 - each.ravel(), each.ravel()]) for each in (truth, scores)]
-    return _one_of_many(*pairs).reshape(truth.shape).max(axis=1)
+    classes = (truth.astype(np.int64) + 2 * np.arange(truth.shape[1])).ravel()
+    return _sparing_unlearnt(_one_of_many(*pairs), classes).reshape(truth.shape).max(axis=1)
 
 
 def _value(truth: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -99,4 +111,4 @@ def _density(deviations: np.ndarray) -> np.ndarray:
     return (1 + (deviations / scale) ** 2 / FREEDOM) ** (-(FREEDOM + 1) / 2) / scale
 
 
-_BY_LINK = {SOFTMAX: _one_of_many, SIGMOID: _each_label, IDENTITY: _value}
+_BY_LINK = {SOFTMAX: _one_label, SIGMOID: _each_label, IDENTITY: _value}

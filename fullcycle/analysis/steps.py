@@ -33,6 +33,8 @@ def next_steps(
         *_components(report),
     ]
     dev = report.dev_error
+    for step in steps:
+        step.gain = min(step.gain, dev.value)
     # Nor is one whose gain would be lost in the noise of the held-out rows.
     least = max(WORTHWHILE * dev.value, (dev.high - dev.low) / 4)
     worthwhile = [step for step in steps if step.basis == "measured" or step.gain > least]
@@ -50,7 +52,10 @@ def _settings(report: AnalyzeReport, stronger: Remedy | None) -> Iterator[NextSt
         yield NextStep(
             kind=kind,
             action=f"{advice}: set {changes}.",
-            evidence=f"Tried with {remedy.rows:,} train rows, it gained {remedy.gain} on dev rows.",
+            evidence=(
+                f"Tried with {remedy.rows:,} train rows, it lowered the dev loss beyond noise and "
+                f"gained {remedy.gain}."
+            ),
             gain=remedy.gain.high,
             basis="measured",
             settings=remedy.settings,
@@ -97,7 +102,15 @@ def _gaps(report: AnalyzeReport, stronger: Remedy | None) -> Iterator[NextStep]:
             gain=report.mismatch.size.value,
             basis="estimated",
         )
-    if report.bias.high and not (stronger and report.baseline.estimated):
+    if not (report.beats_trivial or stronger):
+        yield NextStep(
+            kind="better_features",
+            action="Check the target, and find features that bear on it.",
+            evidence="The model is no better than giving every row the same answer.",
+            gain=report.dev_error.value,
+            basis="ceiling",
+        )
+    elif report.bias.high and not (stronger and report.baseline.estimated):
         yield NextStep(
             kind="better_features",
             action="Give the model more to go on: new features, or another kind of model.",

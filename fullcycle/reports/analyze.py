@@ -90,6 +90,8 @@ class AnalyzeReport(Report):
     train_dev_error: Estimate | None
     """On unseen rows from the training period or groups, if the split is by time or group."""
     dev_error: Estimate
+    beats_trivial: bool
+    """Whether the model is better, beyond noise, than the same answer for every row."""
     goal_error: float | None
     bias: Gap
     variance: Gap

@@ -62,3 +62,10 @@ def test_the_most_confused_classes_agree_with_the_confusion_matrix():
     )
     assert (worst.actual, worst.predicted, worst.rows) == ("4", "9", count[4, 9])
     assert round(worst.gain * 2000) == count[4, 9]
+
+
+def test_a_class_that_the_model_has_not_learnt_is_not_suspected():
+    actual = np.random.default_rng(0).integers(0, 9, 1000)
+    scores = np.eye(10)[actual] * 0.95 + 0.005
+    actual[:20] = 9
+    assert wrong_label_chances(DIGITS, np.eye(10)[actual], scores).max() < 0.5

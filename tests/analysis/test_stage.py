@@ -165,3 +165,10 @@ def test_a_kind_of_picture_that_fails_is_found_as_a_cluster(tmp_path):
     assert not set(described.filter(at_the_top)[CLUSTER]) & set(
         described.filter(~at_the_top)[CLUSTER]
     )
+
+
+def test_shuffled_labels_are_called_what_they_are(tmp_path):
+    rows = checkerboard(600).with_columns(pl.col("dark").shuffle(0))
+    _, report = diagnosed(tmp_path, rows, "--target", "dark")
+    assert not report.beats_trivial
+    assert kinds(report) == ["better_features"]
