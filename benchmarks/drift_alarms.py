@@ -25,7 +25,10 @@ def flagged(reference, current):
 
 def single_windows(adult, repeats):
     for size, window in [(1000, 200), (20_000, 200), (1000, 5000), (20_000, 5000), (1000, 10**6)]:
-        pairs = ((draw(adult, size), draw(adult, window)) for _ in range(repeats // (1 + 9 * (window > 5000))))
+        pairs = (
+            (draw(adult, size), draw(adult, window))
+            for _ in range(repeats // (1 + 9 * (window > 5000)))
+        )
         found = [(flagged(old, new), flagged(old, new.with_columns(OLDER))) for old, new in pairs]
         false, caught = np.mean([(bool(same), "age" in older) for same, older in found], axis=0)
         yield size, window, len(found), f"{false:.1%}", f"{caught:.1%}"

@@ -20,6 +20,7 @@ COMMANDS = {
     "models": "fullcycle.cli.models:models",
     "serve": "fullcycle.cli.serve:serve",
     "errors": "fullcycle.cli.errors:errors",
+    "monitor": "fullcycle.cli.monitor:monitor",
     "check": "fullcycle.cli.check:check",
     "settings": "fullcycle.cli.settings:settings",
     "stage": "fullcycle.cli.stage:stage",

@@ -67,7 +67,7 @@ def trial_standing(workspace: Workspace) -> TrialStanding | None:
         return None
     old, new = (Manifest.read(registry.bundle(v) / MANIFEST) for v in (trial.live, trial.version))
     labels, old_scores, new_scores = _scored_by_both(PredictionLog.of(workspace), trial)
-    usable = _knows(old.data.task, labels) & _knows(new.data.task, labels)
+    usable = knows(old.data.task, labels) & knows(new.data.task, labels)
     if (rows := int(usable.sum())) < LEAST_LABELS:
         return TrialStanding(trial=trial, labelled=rows, gain=None, verdict="wait")
     live, tried = (
@@ -111,7 +111,7 @@ def _scored_by_both(
     return labels, scores[trial.live], scores[trial.version]
 
 
-def _knows(task: Task, labels: pl.Series) -> np.ndarray:
+def knows(task: Task, labels: pl.Series) -> np.ndarray:
     """Which labels a version could have predicted."""
     if not isinstance(task, Classifier):
         return labels.is_not_null().to_numpy()

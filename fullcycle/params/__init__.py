@@ -14,6 +14,7 @@ from fullcycle.params.data import Data, Split, Validate
 from fullcycle.params.evaluate import Evaluate
 from fullcycle.params.monitor import Monitor
 from fullcycle.params.release import Audit, Deploy
+from fullcycle.params.retrain import Retrain, Schedule
 from fullcycle.params.scope import Scope
 from fullcycle.params.section import Section
 from fullcycle.params.serve import Serve
@@ -34,6 +35,8 @@ class Params(Section):
     deploy: Deploy = Field(default_factory=Deploy)
     serve: Serve = Field(default_factory=Serve)
     monitor: Monitor = Field(default_factory=Monitor)
+    retrain: Retrain = Field(default_factory=Retrain)
+    schedule: Schedule = Field(default_factory=Schedule)
 
     @classmethod
     def parse(cls, given: Any, origin: str = "params.yaml") -> "Params":

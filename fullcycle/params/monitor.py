@@ -24,3 +24,8 @@ class Monitor(Section):
     def drift_false_alarms(self) -> float:
         """Drift has half of the allowance, and the checks of performance share the rest."""
         return self.false_alarms / 2
+
+    @property
+    def performance_false_alarms(self) -> float:
+        """For each of real performance, calibration and the estimate."""
+        return self.false_alarms / 6

@@ -31,7 +31,7 @@ def _registry(workspace: Workspace) -> object:
 
 
 def _traffic(workspace: Workspace) -> object:
-    return _registry(workspace), PredictionLog.of(workspace).revision()
+    return _registry(workspace), PredictionLog.of(workspace).revision(), workspace.params.retrain
 
 
 UNSEEN: dict[str, Callable[[Workspace], object]] = {

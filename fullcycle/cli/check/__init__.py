@@ -4,7 +4,8 @@ from pkgutil import resolve_name
 
 import typer
 
-CHECKS: dict[str, str] = {
+CHECKS = {
+    "drift": "fullcycle.cli.check.drift:drift",
     "slices": "fullcycle.cli.check.slices:slices",
 }
 

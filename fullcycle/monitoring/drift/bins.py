@@ -3,13 +3,13 @@
 Every column's counts have the same layout: its usual values, then new values, then missing ones.
 """
 
+from functools import cached_property
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
 import polars as pl
 
-from fullcycle.schema.conform import match_key
 from fullcycle.storage import Record
 
 NEW, MISSING = -2, -1
@@ -101,7 +101,8 @@ class CategoryBins(Bins):
         counts = self.count(column)
         if len(rare):
             # A category that was seen once would have been new, had its row come later.
-            singles = round(float((tally["len"] == 1).sum() / tally["len"].sum()) * counts[:-1].sum())
+            seen = tally["len"].to_numpy()
+            singles = round((seen == 1).sum() / seen.sum() * counts[:MISSING].sum())
             moved = min(singles, counts[NEW - 1])
             counts[NEW - 1 : MISSING] += [-moved, moved]
         self.counts = counts.tolist()
@@ -112,10 +113,14 @@ class CategoryBins(Bins):
         return [*self.common, "(other)", "(new)", "(missing)"]
 
     def codes(self, column: pl.Series) -> np.ndarray:
-        keys, other = _keys(column), len(self.common)
-        known = keys.cast(pl.Enum([*self.common, *self.rare]), strict=False).to_physical()
-        codes = known.cast(pl.Int64).clip(upper_bound=other).fill_null(other + 1).to_numpy()
-        return np.where(keys.is_null().to_numpy(), other + 2, codes)
+        new, find = len(self.common) + 1, self._code_of.get
+        return np.array([find(key, new) for key in _keys(column).to_list()], dtype=np.int64)
+
+    @cached_property
+    def _code_of(self) -> dict[str | None, int]:
+        other = len(self.common)
+        common: dict[str | None, int] = {key: code for code, key in enumerate(self.common)}
+        return {None: other + 2, **dict.fromkeys(self.rare, other), **common}
 
 
 def fit_bins(column: pl.Series) -> NumberBins | CategoryBins:
@@ -125,18 +130,20 @@ def fit_bins(column: pl.Series) -> NumberBins | CategoryBins:
 def _floats(column: pl.Series) -> np.ndarray:
     if not column.dtype.is_numeric() and column.dtype != pl.Boolean:
         column = column.cast(pl.String).str.strip_chars()
+    if column.dtype.is_integer() or column.dtype.is_float():
+        return column.to_numpy().astype(np.float64, copy=False)
     return column.cast(pl.Float64, strict=False).to_numpy()
 
 
 def _absent(column: pl.Series) -> np.ndarray:
-    return (column.fill_nan(None) if column.dtype.is_float() else column).is_null().to_numpy()
+    return np.isnan(_floats(column)) if column.dtype.is_numeric() else column.is_null().to_numpy()
 
 
 def _keys(column: pl.Series) -> pl.Series:
     text = column.cast(pl.String)
     if column.dtype.is_float():
         text = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return text.to_frame("key").select(match_key(pl.col("key"))).to_series()
+    return text.str.to_lowercase().alias("key")
 
 
 def _tally(column: pl.Series) -> pl.DataFrame:

@@ -9,10 +9,14 @@ from scipy.special import chdtrc, chdtri
 
 BLOCKS = 10
 # Blocks miss what is slower than themselves, so a ratio that is clearly above 1 is raised.
-_CAUTION = 1.5
+_CAUTION = 2.0
+_LEFT_BY_SKIPPING = 0.7
 
 
-def variance_ratio(codes: np.ndarray, ordered: bool, blocks: int = BLOCKS) -> float:
+def variance_ratio(
+    codes: np.ndarray, ordered: bool, blocks: int = BLOCKS, stepless: bool = False
+) -> float:
+    """`stepless` compares neighbouring blocks and skips the largest jumps, which may be drift."""
     rows = len(codes) // blocks
     if rows < 2:
         return 1.0
@@ -22,7 +26,11 @@ def variance_ratio(codes: np.ndarray, ordered: bool, blocks: int = BLOCKS) -> fl
     if ordered:
         shares = shares.cumsum(axis=1)
     chance = float(shares.mean(axis=0) @ (1 - shares.mean(axis=0))) / rows
-    return float(shares.var(axis=0, ddof=1).sum() / chance) if chance > 1e-12 else 1.0
+    variance = shares.var(axis=0, ddof=1).sum()
+    if stepless:
+        jumps = np.sort((np.diff(shares, axis=0) ** 2).sum(axis=1)) / 2
+        variance = jumps[:-2].mean() / _LEFT_BY_SKIPPING
+    return float(variance / chance) if chance > 1e-12 else 1.0
 
 
 def rows_worth_one(ratio: float, freedom: int) -> float:

@@ -48,7 +48,9 @@ class Pairs(Record):
         each = deviance(before[:-1] * old, before[-1] * old, after[:-1] * new, after[-1] * new)
         sizes = np.abs(after[:-1] / after[-1] - before[:-1] / before[-1])
         p_values = np.minimum(chdtrc(1, each) * len(each), 1)
-        return [Shift("joint", *pair, at) for at, pair in enumerate(zip(p_values, sizes, strict=True))]
+        return [
+            Shift("joint", *pair, at) for at, pair in enumerate(zip(p_values, sizes, strict=True))
+        ]
 
 
 def _halves(bins: Bins) -> list[int]:

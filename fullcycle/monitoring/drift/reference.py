@@ -76,10 +76,17 @@ class Reference(Record):
     def tally(self, columns: Columns) -> Tally:
         codes = self.codes(columns, _SAMPLE)
         bins = {name: self.columns[name].bins for name in codes}
-        counts = {name: bins[name].count(columns[name]).tolist() for name in codes}
+        counts = {
+            name: each.count(columns[name]).tolist()
+            if len(columns[name]) > _SAMPLE
+            else np.bincount(codes[name], minlength=len(each.counts)).tolist()
+            for name, each in bins.items()
+        }
         if self.pairs and codes.keys() >= self.pairs.halves.keys():
             counts[JOINT] = self.pairs.count(codes).tolist()
-        ratios = {n: dependence.variance_ratio(codes[n], bins[n].ordered) for n in codes}
+        ratios = {
+            n: dependence.variance_ratio(codes[n], bins[n].ordered, stepless=True) for n in codes
+        }
         return Tally(rows=max(map(len, columns.values()), default=0), counts=counts, ratios=ratios)
 
     def shifts(
@@ -96,8 +103,8 @@ class Reference(Record):
         found, worth = {}, {}
         for name in counts.keys() & self.columns.keys():
             bins = self.columns[name].bins
-            old, new = worth[name] = self._worth(name, counts[name].sum(), alike.get(name, 1))
-            shifts = column_shifts(np.array(bins.counts) * old, counts[name] * new, bins.ordered)
+            worth[name] = self._worth(name, counts[name].sum(), alike.get(name, 1))
+            shifts = column_shifts(np.array(bins.counts), counts[name], bins.ordered, worth[name])
             found[name] = strongest(shifts, min_shift).among(len(counts))
         if self.pairs and JOINT in counts:
             moved = {name for name, shift in found.items() if shift.is_real(alpha, min_shift)}
@@ -132,7 +139,7 @@ class Reference(Record):
 
     def _worth(self, name: str, rows: int, alike: float) -> tuple[float, float]:
         """What a reference row and a current row count for."""
-        known = self.columns[name].rows_worth_one or {1: 1.0}
+        known = self.columns[name].rows_worth_one or {1: alike}
         lengths, ratios = list(known), list(known.values())
         # However alike its rows are, a run is worth at least one of them.
         usual = max(alike, float(np.interp(rows, lengths, ratios)))

@@ -1,6 +1,7 @@
 """Compares two sets of counts: how strong is the evidence of a change, and how large is it?"""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy.special import chdtrc, xlogy
@@ -11,6 +12,9 @@ from fullcycle.reports.drift import Aspect
 Counts = np.ndarray | float
 # Missing and new values point to a broken feed, so a smaller share of them matters.
 _WEIGHT: dict[Aspect, float] = {"values": 1, "missing": 4, "new": 4, "joint": 1}
+# The part of a column's false alarms that goes to missing values, and again to new ones.
+_ODD_ALPHA = 0.05
+_LEAST_ODD_ROWS = 50
 
 
 @dataclass(frozen=True)
@@ -33,18 +37,20 @@ class Shift:
         return self.p_value < alpha and self.matters(min_shift)
 
 
-def column_shifts(before: np.ndarray, after: np.ndarray, ordered: bool) -> list[Shift]:
-    """Counts may be fractions, where rows that are alike count for less than one each."""
+def column_shifts(
+    before: np.ndarray, after: np.ndarray, ordered: bool, worth: tuple[float, float] = (1, 1)
+) -> list[Shift]:
+    """`worth` is what a row of each side counts for, which is less than 1 if rows are alike."""
+    found = [_last_bin("missing", before, after, worth)]
     present = before[:MISSING], after[:MISSING]
-    found = [_one_bin("missing", before, after, MISSING)]
-    if all(each.sum() > 0 for each in present):
+    if present[0].any() and present[1].any():
         share = min(present[0].sum() / before.sum(), present[1].sum() / after.sum())
-        new = _one_bin("new", *present, -1)
-        found.append(Shift("new", new.p_value, max(_gap(*present)[-1], 0) * share))
-        usual = before[:NEW], after[:NEW]
-        if all(each.sum() > 0 for each in usual):
+        if _gap(*present)[-1] > 0:
+            found.append(_last_bin("new", *present, worth, share))
+        usual = before[:NEW] * worth[0], after[:NEW] * worth[1]
+        if usual[0].any() and usual[1].any():
             p_value, size = (_ordered if ordered else _unordered)(*usual)
-            found.append(Shift("values", min(p_value / 0.8, 1), size * share))
+            found.append(Shift("values", min(p_value / (1 - 2 * _ODD_ALPHA), 1), size * share))
     return found
 
 
@@ -56,22 +62,34 @@ def strongest(shifts: list[Shift], min_shift: float) -> Shift:
 
 
 def deviance(before: Counts, rows_before: Counts, after: Counts, rows_after: Counts) -> np.ndarray:
-    """The G statistic for each pair of shares. Yates's correction keeps it close to Fisher's test."""
+    """The G statistic for each pair of shares. Yates's correction keeps it near Fisher's."""
     rows, hits = rows_before + rows_after, before + after
     expected = hits * rows_after / rows
     excess = after - expected
     excess = np.sign(excess) * np.maximum(np.abs(excess) - 0.5, 0)
-    cells = [expected, rows_after - expected, hits - expected, rows_before - hits + expected]
-    total = np.zeros(np.shape(hits))
-    for cell, sign in zip(cells, (1, -1, -1, 1), strict=True):
-        seen = np.maximum(cell + sign * excess, 0)
-        total += 2 * xlogy(seen, seen / np.maximum(cell, 1e-12))
-    return np.maximum(total, 0)
+    cells = np.array(
+        [expected, rows_after - expected, hits - expected, rows_before - hits + expected]
+    )
+    seen = np.maximum(cells + np.multiply.outer([1, -1, -1, 1], excess), 0)
+    return np.maximum(2 * xlogy(seen, seen / np.maximum(cells, 1e-12)).sum(axis=0), 0)
 
 
-def _one_bin(aspect: Aspect, before: np.ndarray, after: np.ndarray, at: int) -> Shift:
-    statistic = deviance(before[at], before.sum(), after[at], after.sum())
-    return Shift(aspect, min(chdtrc(1, statistic) / 0.1, 1), abs(_gap(before, after)[at]))
+def _last_bin(
+    aspect: Aspect,
+    before: np.ndarray,
+    after: np.ndarray,
+    worth: tuple[float, float],
+    share: float = 1,
+) -> Shift:
+    if not before[-1] and not after[-1]:
+        return Shift(aspect, 1, 0)
+    # No season explains most rows being missing, or unlike any seen before.
+    old, new = (
+        counts * max(each, min(1, _LEAST_ODD_ROWS / counts.sum()))
+        for counts, each in zip((before, after), worth, strict=True)
+    )
+    p_value = chdtrc(1, deviance(old[-1], old.sum(), new[-1], new.sum())) / _ODD_ALPHA
+    return Shift(aspect, min(p_value, 1), abs(_gap(before, after)[-1]) * share)
 
 
 def _gap(before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -89,8 +107,8 @@ def _unordered(before: np.ndarray, after: np.ndarray) -> tuple[float, float]:
 
 def _ordered(before: np.ndarray, after: np.ndarray) -> tuple[float, float]:
     """Some range of values may have gained or lost rows, or all may have moved one way."""
-    low, high = np.triu_indices(len(before) + 1, 1)
-    old, new = (np.append(0, np.cumsum(counts)) for counts in (before, after))
+    low, high = _ranges(len(before))
+    old, new = (np.concatenate([[0], counts.cumsum()]) for counts in (before, after))
     ranges = deviance(old[high] - old[low], old[-1], new[high] - new[low], new[-1])
     p_value, gap = chdtrc(1, ranges.max()) * len(ranges), _gap(before, after)
     pooled = (before + after) / (old[-1] + new[-1])
@@ -98,4 +116,10 @@ def _ordered(before: np.ndarray, after: np.ndarray) -> tuple[float, float]:
         rank = np.cumsum(pooled) - pooled / 2 - 0.5
         variance = pooled @ rank**2 * (1 / old[-1] + 1 / new[-1])
         p_value = min(p_value, chdtrc(1, (gap @ rank) ** 2 / variance))
-    return 2 * p_value, np.ptp(np.append(0, np.cumsum(gap)))
+    return 2 * p_value, np.ptp(gap.cumsum())
+
+
+@cache
+def _ranges(bins: int) -> tuple[np.ndarray, ...]:
+    """Where each run of bins starts and ends. One that reaches the top would mirror another."""
+    return np.triu_indices(max(bins, 2), 1)

@@ -17,6 +17,8 @@ from fullcycle.reports.drift import ColumnDrift
 SPANS = (1, 2, 3, 6, 12)
 HORIZON = 100
 """False alarms are counted over this many windows."""
+# A sorted file looks like rows that are very much alike, and must not hide a change.
+_MOST_ALIKE = 60
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,4 @@ def _pooled(tallies: Sequence[Tally]) -> dict[str, np.ndarray]:
 
 
 def _alike(ratios: list[float]) -> float:
-    """The largest ratio is left out: it may come from the very change that is sought."""
-    kept = sorted(ratios)[:-1] if len(ratios) > 2 else ratios
-    return rows_worth_one(float(np.mean(kept)), len(kept) * (BLOCKS - 1))
+    return min(rows_worth_one(sum(ratios) / len(ratios), len(ratios) * (BLOCKS - 3)), _MOST_ALIKE)

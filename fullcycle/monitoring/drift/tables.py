@@ -35,7 +35,9 @@ def check_drift(
         require_known(name, names, "column", "ignore")
         names.remove(name)
     weights = importance or {}
-    shared = sorted((n for n in names if n in before and n in after), key=lambda n: -weights.get(n, 0))
+    shared = sorted(
+        (n for n in names if n in before and n in after), key=lambda n: -weights.get(n, 0)
+    )
     if not shared:
         raise FullcycleError(
             f"The tables share no column: the reference has {listing(before)}, and the current "

@@ -1,0 +1,76 @@
+"""Chooses the predictions whose labels would be the most useful."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from fullcycle.errors import FullcycleError
+from fullcycle.monitoring.baseline import Subject, row_by_row
+from fullcycle.monitoring.drift.reference import Reference
+from fullcycle.monitoring.history import History
+from fullcycle.monitoring.log import ID, POSITION, PredictionLog
+from fullcycle.monitoring.log.reading import Logged
+from fullcycle.monitoring.progress import Progress
+from fullcycle.monitoring.windows import recent_rows
+from fullcycle.release.registry import Registry
+from fullcycle.storage import replacing
+from fullcycle.workspace import Workspace
+
+
+def write_rows_to_label(workspace: Workspace, path: Path) -> int:
+    """A file for `fullcycle feedback`, with the target left blank. Returns its number of rows."""
+    if path.exists():
+        raise FullcycleError(f"{path} exists, and may hold labels. Name a new file.")
+    subject, log = (
+        Subject(workspace, Registry(workspace.registry).live()),
+        PredictionLog.of(workspace),
+    )
+    with History.of(workspace) as history:
+        progress = Progress.of(history, subject.version)
+        if not progress.newest or (recent := recent_rows(log, history, progress)).rows.is_empty():
+            raise FullcycleError(f"v{subject.version} has no logged predictions to label.")
+    rows = most_useful(subject, log, recent)
+    inputs = [each for each in rows if not each.name.startswith("__") and each.dtype != pl.Binary]
+    blank = pl.Series(subject.bundle.task.targets[0], [None] * rows.height, pl.String)
+    with replacing(path) as scratch:
+        pl.DataFrame([rows[ID].alias("prediction_id"), blank, *map(_inert, inputs)]).write_csv(
+            scratch
+        )
+    return rows.height
+
+
+def most_useful(subject: Subject, log: PredictionLog, recent: Logged) -> pl.DataFrame:
+    """Unlabelled rows that are typical of the change and that the model is unsure of.
+
+    They are drawn at random with those weights, since the very top rows are near copies.
+    """
+    whole = row_by_row(subject.columns(recent.rows, recent.scores))
+    task, scores = subject.bundle.task, recent.scores
+    doubt = task.loss(task.decide(scores), scores)
+    weight = _novelty(subject.baseline.reference, whole) + np.log(doubt + (doubt.mean() or 1))
+    keys = weight + np.random.default_rng(0).gumbel(size=len(weight))
+    positions = recent.rows[POSITION]
+    query = "SELECT position FROM labels WHERE position BETWEEN ? AND ?"
+    known = [position for (position,) in log.database.query(query, positions[0], positions[-1])]
+    order = np.argsort(-keys)
+    return recent.rows[
+        order[~np.isin(positions.to_numpy()[order], known)][
+            : subject.workspace.params.retrain.min_labels
+        ]
+    ]
+
+
+def _novelty(reference: Reference, columns: dict[str, pl.Series]) -> np.ndarray:
+    """For each row, the log of how much commoner its most changed bin is now."""
+    ratios = []
+    for name, codes in reference.codes(columns).items():
+        before = np.array(reference.columns[name].bins.counts)
+        now = np.bincount(codes, minlength=len(before)) / len(codes)
+        ratios.append(np.log((now + 0.02) / (before / before.sum() + 0.02))[codes])
+    return np.max(ratios, axis=0)
+
+
+def _inert(column: pl.Series) -> pl.Series:
+    """A spreadsheet would run a caller's text as a formula."""
+    return column.str.replace(r"^([=+@\t\r-])", "'$1") if column.dtype == pl.String else column
