@@ -87,7 +87,7 @@ class Subject:
             rows, scores = rows[order], scores[order]
         features, inputs = Features.fit(bundle, rows)
         diagnosis = AnalyzeReport.read(self.folder / "reports" / "analyze.json")
-        reliance = getattr(diagnosis, "importance", [])
+        reliance = diagnosis.importance
         weights = {name: each.loss.value for each in reliance for name in each.columns}
         importance = {
             name: weights[key]

@@ -19,6 +19,7 @@ from fullcycle.tasks.links import IDENTITY, SIGMOID, SOFTMAX
 Codes = Mapping[str, np.ndarray]
 DRAWS = 32
 _QUANTILES = 200
+_NEWTON_STEPS = 5
 
 
 @dataclass(frozen=True)
@@ -94,12 +95,7 @@ class Estimator(Record):
     ) -> Self:
         self, noise, tilt = cls(), _NOISES[task.link], np.zeros_like(scores)
         for name, own in codes.items():
-            slope, curvature = noise.surprise(truth, scores, noise.expected(scores, tilt))
-            sums = (
-                np.array([np.bincount(own, o, bins[name]) for o in each.T]).T
-                for each in (slope, curvature)
-            )
-            if (step := _shrunk_step(*sums)).any():
+            if (step := _correction(noise, truth, scores, tilt, own, bins[name])).any():
                 self.tilts[name], tilt = step.round(4).tolist(), tilt + step[own]
         errors = np.sort(((truth - scores) / np.maximum(noise.expected(scores, tilt), 1e-9))[:, 0])
         parts = np.array_split(errors, min(_QUANTILES, len(errors)))
@@ -137,13 +133,29 @@ class Estimator(Record):
         return Estimate(value=value, low=low, high=high)
 
 
-def _shrunk_step(slope: np.ndarray, curvature: np.ndarray) -> np.ndarray:
-    """A Newton step for each bin, shrunk by how much more the bins differ than chance allows."""
-    weight = curvature + 1
-    excess = (slope**2 / weight - curvature / weight).sum(axis=0)
-    excess -= np.sqrt(2 * (curvature > 0).sum(axis=0))
-    prior = np.maximum(excess, 0) / weight.sum(axis=0)
-    return np.clip(slope * prior / (1 + prior * weight), -2, 2)
+def _correction(
+    noise: _Noise,
+    truth: np.ndarray,
+    scores: np.ndarray,
+    tilt: np.ndarray,
+    codes: np.ndarray,
+    bins: int,
+) -> np.ndarray:
+    """A tilt for each bin by Newton's method, shrunk unless the bins differ beyond chance."""
+    step, prior = np.zeros((bins, scores.shape[1])), None
+    for _ in range(_NEWTON_STEPS):
+        slope, curvature = (
+            np.array([np.bincount(codes, output, bins) for output in each.T]).T
+            for each in noise.surprise(truth, scores, noise.expected(scores, tilt + step[codes]))
+        )
+        if prior is None:
+            excess = ((slope**2 - curvature) / (curvature + 1)).sum(axis=0)
+            excess -= np.sqrt(2 * (curvature > 0).sum(axis=0))
+            prior = np.maximum(excess, 0) / (curvature + 1).sum(axis=0)
+        if not prior.any():
+            break
+        step += np.clip((slope * prior - step) / (1 + prior * curvature), -0.7, 0.7)
+    return step
 
 
 def _shrunk(miss: float, error: float) -> float:

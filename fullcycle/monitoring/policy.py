@@ -17,6 +17,7 @@ class LastRetraining(Record):
     at: datetime | None = None
     labels: int = 0
     """The log's count of labels when the snapshot was taken."""
+    held_out: int = 0
 
     @classmethod
     def of(cls, history: History) -> "LastRetraining":

@@ -143,7 +143,7 @@ def test_text_with_dates_and_a_number_to_predict(tmp_path):
     assert report.alerts == []
     assert report.window.estimated.value == pytest.approx(report.labelled.score.value, rel=0.15)
     send(project, reviews(words[:4], 2022, 2))
-    assert {column for _, column in kinds(check(project.workspace))} >= {"(embedding distance)"}
+    assert {column for _, column in kinds(check(project.workspace))} >= {"(embedding cluster)"}
 
 
 @pytest.fixture

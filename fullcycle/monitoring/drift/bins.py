@@ -49,7 +49,8 @@ class NumberBins(Bins):
         values = _floats(column)
         seen = values[np.isfinite(values)]
         if not len(seen):
-            return cls(edges=[0, 0], counts=[0, 0, len(values)])
+            missing = int(np.isnan(values).sum())
+            return cls(edges=[0, 0], counts=[0, len(values) - missing, missing])
         sample = seen[:: 1 + len(seen) // _SAMPLE]
         tops = np.unique(sample)
         if len(tops) > NUMBER_BINS:
