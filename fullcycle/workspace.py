@@ -132,3 +132,8 @@ class Workspace:
     def linked_files(self) -> Path:
         """Exists while the source is a table that names other files, which may change unseen."""
         return self.cache / "linked-files"
+
+    @property
+    def improvements(self) -> Path:
+        """The trials of `improve`, which must leave the working tree as it is."""
+        return self.cache / "improve.json"

@@ -21,6 +21,7 @@ COMMANDS = {
     "serve": "fullcycle.cli.serve:serve",
     "errors": "fullcycle.cli.errors:errors",
     "monitor": "fullcycle.cli.monitor:monitor",
+    "improve": "fullcycle.cli.improve:improve",
     "check": "fullcycle.cli.check:check",
     "settings": "fullcycle.cli.settings:settings",
     "stage": "fullcycle.cli.stage:stage",

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from fullcycle.cli.output import AsJson, comma_list, print_json, print_table, say
 from fullcycle.project.creation import Created, create, portable_source
-from fullcycle.project.settings import NewSettings
+from fullcycle.project.settings import SettingsFile
 
 MOST_COLUMNS_SHOWN = 40
 Maybe = str | None
@@ -32,7 +32,7 @@ def init(
     as_json: AsJson = False,
 ) -> None:
     """Write a project for your data, and print what was inferred."""
-    project, settings = directory.resolve(), NewSettings()
+    project, settings = directory.resolve(), SettingsFile()
     given = {
         "data.source": portable_source(data, project),
         "data.test_source": test_data and portable_source(test_data, project),

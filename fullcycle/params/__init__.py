@@ -9,7 +9,7 @@ from ruamel.yaml.error import YAMLError
 
 from fullcycle.errors import FullcycleError
 from fullcycle.params.analyze import Analyze
-from fullcycle.params.augment import Augment
+from fullcycle.params.augment import Augment, Improve
 from fullcycle.params.data import Data, Split, Validate
 from fullcycle.params.evaluate import Evaluate
 from fullcycle.params.monitor import Monitor
@@ -29,6 +29,7 @@ class Params(Section):
     split: Split = Field(default_factory=Split)
     augment: Augment = Field(default_factory=Augment)
     train: Train = Field(default_factory=Train)
+    improve: Improve = Field(default_factory=Improve)
     evaluate: Evaluate = Field(default_factory=Evaluate)
     analyze: Analyze = Field(default_factory=Analyze)
     audit: Audit = Field(default_factory=Audit)

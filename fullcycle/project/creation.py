@@ -9,7 +9,7 @@ from fullcycle.data.collection import collect
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.inputs import input_name
 from fullcycle.project.repository import require_git, set_up_repository
-from fullcycle.project.settings import NewSettings
+from fullcycle.project.settings import SettingsFile
 from fullcycle.schema.columns import Column
 from fullcycle.storage import Record, write_text
 from fullcycle.workspace import Workspace
@@ -39,7 +39,7 @@ def portable_source(source: str, project: Path) -> str:
     return (path.relative_to(project) if path.is_relative_to(project) else path).as_posix()
 
 
-def create(project: Path, settings: NewSettings) -> Created:
+def create(project: Path, settings: SettingsFile) -> Created:
     require_git()
     _refuse_to_overwrite(project)
     workspace, params = Workspace(project), settings.checked()

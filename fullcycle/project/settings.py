@@ -1,7 +1,8 @@
-"""Builds a new project's params.yaml."""
+"""Edits params.yaml."""
 
 import io
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -12,17 +13,17 @@ from fullcycle.errors import FullcycleError
 from fullcycle.params import Params
 
 
-class NewSettings:
-    """The template, edited in a way that keeps its comments."""
+class SettingsFile:
+    """A project's file, or else the template, edited in a way that keeps its comments."""
 
-    def __init__(self) -> None:
+    def __init__(self, path: Path | None = None) -> None:
         self._yaml = YAML()
         self._yaml.width, self._yaml.default_flow_style = 4096, None
         self._yaml.representer.add_representer(
             type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
         )
-        template = files("fullcycle.project") / "template" / "params.yaml"
-        self._document = self._yaml.load(template.read_text(encoding="utf-8"))
+        source = path or files("fullcycle.project") / "template" / "params.yaml"
+        self._document = self._yaml.load(source.read_text(encoding="utf-8"))
 
     def set(self, key: str, value: Any) -> None:
         # A column's name may hold dots, and comes last: data.types.emp.var.rate

@@ -64,4 +64,9 @@ class TrainReport(Report):
 
     @property
     def notes(self) -> list[str]:
-        return self.findings
+        trials = [
+            f"{'Kept' if each.kept else 'Dropped'} the recipe {each.name}: it changed the dev loss "
+            f"by {-each.gain.value:+.1%} ({-each.gain.high:+.1%} to {-each.gain.low:+.1%})."
+            for each in self.augmentation
+        ]
+        return self.findings + trials

@@ -17,6 +17,8 @@ GIVEN_TEST = "__test"
 """Whether the row came from `data.test_source`. The split removes this column."""
 PROBLEM = "__problem"
 """Why the row cannot be used, if it cannot. Only the snapshot and the quarantine have it."""
+DROPPED = "__dropped"
+"""Marks the rows of a recipe that takes them away instead of adding them."""
 ADDED = (ROW, KEY, UNIT, GIVEN_TEST, PROBLEM)
 
 PATH = "path"

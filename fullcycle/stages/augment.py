@@ -1,23 +1,35 @@
 """Prepares recipes from the training rows. The train stage chooses among them."""
 
+import shutil
+from pkgutil import resolve_name
+
 import polars as pl
 
-from fullcycle.augmentation.oversampling import oversample
-from fullcycle.reports.augment import AugmentReport, Recipe
+from fullcycle.augmentation.catalogue import WITHOUT_SUSPECTS
+from fullcycle.augmentation.recipes import Augmenter
+from fullcycle.reports.augment import AugmentReport
 from fullcycle.schema.columns import Schema
 from fullcycle.workspace import Workspace
 
 
 def run(workspace: Workspace) -> AugmentReport:
-    task = Schema.read(workspace.schema).task
-    rows = pl.read_parquet(workspace.split("train"))
-    copies = oversample(task.strata(task.encode(rows)), workspace.params.augment.rare_share)
-    recipes = {"oversampling": rows[copies]} if len(copies) else {}
-    workspace.recipes.mkdir(exist_ok=True)
-    for name, made in recipes.items():
-        made.write_parquet(workspace.recipes / f"{name}.parquet")
-    report = AugmentReport(
-        recipes=[Recipe(name=n, rows=made.height) for n, made in recipes.items()]
+    schema, rows = (
+        Schema.read(workspace.schema),
+        pl.read_parquet(workspace.split("train"), glob=False),
     )
+    augmenter, report = (
+        Augmenter(rows, schema, workspace.params, workspace.home),
+        AugmentReport(recipes=[]),
+    )
+    shutil.rmtree(workspace.recipes, ignore_errors=True)
+    workspace.recipes.mkdir()
+    for name in augmenter.names():
+        if name == WITHOUT_SUSPECTS:
+            made = resolve_name("fullcycle.training.suspects:suspects")(rows, schema, workspace)
+        else:
+            made = augmenter.make(name)
+        if made.height:
+            report.recipes.append(augmenter.describe(name, made))
+            made.write_parquet(workspace.recipes / f"{report.recipes[-1].name}.parquet")
     report.write(workspace.recipes / "index.json")  # DVC warns of an empty folder
     return report

@@ -15,16 +15,19 @@ from fullcycle.training.stopwatch import Stopwatch
 
 @dataclass(frozen=True)
 class Recipe:
-    """Augmented rows of the pool, and the real rows they came from; -1 for none."""
+    """Augmented rows of the pool, and the real rows they came from."""
 
     name: str
     rows: np.ndarray
     origins: np.ndarray
+    drops: bool = False
+    """Whether the origins are left out instead."""
 
     def extend(self, real: np.ndarray) -> np.ndarray:
         """Add what was made from `real` rows, and nothing made from a held-out one."""
-        allowed = np.isin(self.origins, real) | (self.origins < 0)
-        return np.concatenate([real, self.rows[allowed]])
+        if self.drops:
+            return real[~np.isin(real, self.origins)]
+        return np.concatenate([real, self.rows[np.isin(self.origins, real)]])
 
 
 @dataclass(eq=False)

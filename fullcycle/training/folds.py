@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-MOST_FOLDS = 10
+from fullcycle.augmentation.parts import parts
 
 
 @dataclass(frozen=True)
@@ -20,12 +20,7 @@ def dev_fold(train_rows: int, dev_rows: int) -> Fold:
 
 
 def cross_validation(first: Fold, units: np.ndarray) -> list[Fold]:
-    """The dev fold, then the training rows held out in parts of about its size.
-
-    A part takes whole units, so duplicates and groups never straddle a fold.
-    """
-    distinct, unit = np.unique(units[first.fit], return_inverse=True)
-    parts = min(round(len(first.fit) / len(first.held)), MOST_FOLDS - 1, len(distinct))
+    """The dev fold, then each part of the training rows held out in turn."""
     everything = np.concatenate([first.fit, first.held])
-    held = [first.fit[unit % parts == part] for part in range(parts)]
+    held = [first.fit[part] for part in parts(units[first.fit])]
     return [first, *(Fold(np.setdiff1d(everything, rows), rows) for rows in held)]

@@ -26,9 +26,9 @@ class Outcome:
     report: TrainReport
 
 
-def train(setup: Setup) -> Outcome:
+def train(setup: Setup, always_augment: bool = False) -> Outcome:
     problem, learners = setup.problem, setup.learners()
-    search = Search(problem, problem.examples(), setup.folds(learners), setup.units)
+    search = Search(problem, problem.examples(), setup.folds(learners), setup.units, always_augment)
     chosen = search.run(learners, setup.recipes)
     board = _Board(search, Shipper(search), chosen, setup.rows.head(1))
     task = board.tuned(chosen)

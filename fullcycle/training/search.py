@@ -25,6 +25,7 @@ class Search:
     pool: Examples
     folds: Sequence[Fold]
     units: np.ndarray
+    always_augment: bool = False
     screened: list[Candidate] = field(default_factory=list)
     """Every entry alone, judged on the dev rows."""
     finalists: list[Candidate] = field(default_factory=list)
@@ -82,7 +83,7 @@ class Search:
         tried = [self._alone(Entry(entries[0].learner, recipe), dev) for recipe in recipes]
         self.screened += tried
         best = min(tried, key=_cost)
-        kept = best if self._lead(best, plain) > EQUAL else plain
+        kept = best if self.always_augment or self._lead(best, plain) > EQUAL else plain
         for recipe, each in zip(recipes, tried, strict=True):
             share = (plain.cost - each.cost) * (1 / (plain.cost.value or 1))
             gain = interval(share, self.units[plain.held])

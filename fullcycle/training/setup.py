@@ -11,7 +11,7 @@ import polars as pl
 from fullcycle.errors import FullcycleError
 from fullcycle.inputs import fit_input
 from fullcycle.params.train import Train
-from fullcycle.schema.columns import ROW, UNIT, Schema
+from fullcycle.schema.columns import DROPPED, ROW, UNIT, Schema
 from fullcycle.training.entries import Recipe
 from fullcycle.training.families import family_learners
 from fullcycle.training.families.baseline import Baseline
@@ -92,7 +92,8 @@ class Setup:
 def _locate(real: pl.DataFrame, recipes: dict[str, pl.DataFrame]) -> list[Recipe]:
     located, start = [], real.height
     for name, made in recipes.items():
-        origins = made[ROW].replace_strict(real[ROW], np.arange(real.height), default=-1)
-        located.append(Recipe(name, start + np.arange(made.height), origins.to_numpy()))
+        origins = made[ROW].replace_strict(real[ROW], np.arange(real.height))
+        rows = start + np.arange(made.height)
+        located.append(Recipe(name, rows, origins.to_numpy(), drops=DROPPED in made.columns))
         start += made.height
     return located

@@ -102,7 +102,7 @@ def test_rows_in_time_order_are_never_cross_validated():
 
 
 def test_a_fold_gets_no_row_that_was_made_from_a_held_out_one():
-    recipe = Recipe("copies", rows=np.array([10, 11, 12]), origins=np.array([0, 5, -1]))
+    recipe = Recipe("copies", rows=np.array([10, 11, 12]), origins=np.array([0, 5, 1]))
     assert recipe.extend(np.array([0, 1])).tolist() == [0, 1, 10, 12]
 
 

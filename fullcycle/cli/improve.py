@@ -1,0 +1,62 @@
+"""`fullcycle improve`"""
+
+import json
+import sys
+from typing import Annotated
+
+from typer import Option
+
+from fullcycle.cli.output import AsJson, print_json, print_table, say
+from fullcycle.flows.improve import run_improve
+from fullcycle.project.settings import SettingsFile
+from fullcycle.reports.improve import ImproveReport, Trial
+from fullcycle.stats.estimate import figure
+from fullcycle.storage import write_text
+from fullcycle.workspace import Workspace
+
+
+def improve(
+    apply: Annotated[bool, Option("--apply", help="Write the winners to params.yaml.")] = False,
+    restart: Annotated[bool, Option("--restart", help="Forget the earlier trials.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Try the diagnosis's remedies as DVC experiments, and keep those that clearly gain."""
+    workspace = Workspace.find()
+    print(f"Running up to {workspace.params.improve.trials} trials.", file=sys.stderr)
+    report = run_improve(
+        workspace, restart, lambda trial: print(*_row(trial), sep=" | ", file=sys.stderr)
+    )
+    if apply and report.winners:
+        settings = SettingsFile(workspace.root / "params.yaml")
+        for key, value in report.winners.items():
+            settings.set(key, value)
+        write_text(workspace.root / "params.yaml", settings.text())
+    if as_json:
+        print_json(report.model_dump() | {"winners": report.winners, "applied": apply})
+    else:
+        _describe(report, apply)
+
+
+def _row(trial: Trial) -> tuple[str, ...]:
+    remedy = ", ".join(f"{key}={json.dumps(value)}" for key, value in trial.settings.items())
+    if not trial.gain:
+        return trial.finding, remedy, (trial.failure or "").partition("\n")[0], "failed"
+    gain = f"{trial.gain.value:+.1%} ({trial.gain.low:+.1%} to {trial.gain.high:+.1%})"
+    return trial.finding, remedy, gain, "yes" if trial.kept else "no"
+
+
+def _describe(report: ImproveReport, applied: bool) -> None:
+    if report.trials:
+        say()
+        print_table(
+            ["Finding", "Remedy", "Share of the loss removed", "Kept"], map(_row, report.trials)
+        )
+    if report.winners:
+        before, after = figure(report.start_score or 0), figure(report.best_score or 0)
+        say(f"\nHeld-out {report.metric} went from {before} to {after}.", "bold")
+        say("Run `dvc repro` to test it." if applied else "Add --apply to write it to params.yaml.")
+    else:
+        say("\nNo change of settings gained beyond noise.", "bold")
+    if report.for_people:
+        say("\nWhat only you can do", "bold")
+        print_table(None, [("-", step) for step in report.for_people])

@@ -1,0 +1,56 @@
+"""The iterative loop as a Prefect flow."""
+
+import hashlib
+from collections.abc import Callable
+from contextvars import ContextVar
+from pathlib import Path
+
+from prefect import flow
+
+from fullcycle.flows.dvc import stop_all
+from fullcycle.flows.experiments import Experiments
+from fullcycle.improvement.loop import search
+from fullcycle.reports.improve import ImproveReport, Trial
+from fullcycle.stages.unseen import UNSEEN
+from fullcycle.storage import locked
+from fullcycle.workspace import Workspace
+
+_listener: ContextVar[Callable[[Trial], None]] = ContextVar("listener")
+
+
+def run_improve(
+    workspace: Workspace, restart: bool, on_trial: Callable[[Trial], None]
+) -> ImproveReport:
+    Experiments(workspace)  # refuse before Prefect starts
+    if restart:
+        workspace.improvements.unlink(missing_ok=True)
+    _listener.set(on_trial)
+    return improve(str(workspace.root))
+
+
+@flow(name="fullcycle-improve")
+def improve(project: str) -> ImproveReport:
+    workspace = Workspace(Path(project))
+    lab, path = Experiments(workspace), workspace.improvements
+    with locked(workspace.cache / "run.lock", f"Another run is in progress in {project}."):
+        try:
+            inputs = _inputs(workspace)
+            if not (path.exists() and (report := ImproveReport.read(path)).inputs == inputs):
+                start = lab.run({})
+                report = ImproveReport(
+                    inputs=inputs, start=start, metric=lab.result(start).trained.metric
+                )
+                report.write(path)
+            for trial in search(lab, report):
+                report.write(path)
+                _listener.get(lambda _: None)(trial)
+        finally:
+            stop_all()
+    report.write(path)
+    return report
+
+
+def _inputs(workspace: Workspace) -> str:
+    """A larger budget continues the same search."""
+    settings = workspace.params.model_dump_json(exclude={"improve": {"trials"}})
+    return hashlib.sha256(repr((settings, UNSEEN["collect"](workspace))).encode()).hexdigest()

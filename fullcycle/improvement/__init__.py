@@ -1,0 +1,1 @@
+"""Turns the diagnosis into experiments, and keeps those that gain."""

@@ -1,0 +1,75 @@
+"""The changes of settings that fit a diagnosis, the most promising first."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fullcycle.augmentation.catalogue import REPEAT, SUGGESTED, WITHOUT_SUSPECTS
+from fullcycle.params import Params
+from fullcycle.params.train import Train
+from fullcycle.reports.analyze import AnalyzeReport
+from fullcycle.reports.improve import Remedy
+from fullcycle.reports.train import TrainReport
+
+FAMILY_SECTIONS = ("linear", "boosting", "forest", "mlp", "cnn")
+
+
+def remedies(diagnosis: AnalyzeReport, trained: TrainReport, params: Params) -> Iterator[Remedy]:
+    """What the diagnosis has measured comes first, then what its findings call for."""
+    steps = diagnosis.next_steps
+    for step in steps:
+        if step.settings:
+            yield Remedy(finding=step.kind.replace("_", " "), settings=step.settings)
+    finding = "high bias and variance" if diagnosis.verdict == "both" else diagnosis.verdict
+    finding = finding.replace("_", " ").replace("neither", "no clear cause")
+    changes = [_lift_limits(params.train)]
+    if diagnosis.verdict != "high_bias":
+        changes += _for_variance(diagnosis, trained, params)
+    changes.insert(
+        1 if diagnosis.verdict != "high_variance" else len(changes), {"train.effort": "best"}
+    )
+    if diagnosis.verdict != "high_variance":
+        changes += _for_bias(diagnosis, trained)
+    yield from (Remedy(finding=finding, settings=each) for each in changes[:2])
+    if diagnosis.labels.suspects:
+        yield Remedy(finding="noisy labels", settings=_trying(WITHOUT_SUSPECTS))
+    yield from (Remedy(finding=finding, settings=each) for each in changes[2:])
+    for weak in diagnosis.slices[:2]:
+        if set(weak.columns) <= set(trained.features):
+            where = [each.model_dump(exclude_none=True) for each in weak.conditions]
+            yield Remedy(finding=f"weak where {weak.rule}", settings=_trying(REPEAT, where))
+
+
+def _lift_limits(train: Train) -> dict[str, Any]:
+    """Hand back to the search whatever was fixed by hand."""
+    usual = Train()
+    resets = {
+        f"train.{section}.{name}": value
+        for section in FAMILY_SECTIONS
+        for name, value in getattr(usual, section)
+        if getattr(getattr(train, section), name) != value
+    }
+    own = any(":" in name for name in train.models)
+    return resets | ({} if own else {"train.models": []})
+
+
+def _for_bias(diagnosis: AnalyzeReport, trained: TrainReport) -> list[dict[str, Any]]:
+    if not any(name.startswith("linear") for name in trained.chosen.members):
+        return []
+    leading = [each.columns[0] for each in diagnosis.importance[:2] if len(each.columns) == 1]
+    crossed = {"train.linear.crosses": [leading]} if len(leading) == 2 else {}
+    return [{"train.linear.buckets": 16} | crossed, {"train.linear.degree": 2}]
+
+
+def _for_variance(
+    diagnosis: AnalyzeReport, trained: TrainReport, params: Params
+) -> list[dict[str, Any]]:
+    changes = []
+    idle = [name for each in diagnosis.importance if each.loss.value <= 0 for name in each.columns]
+    if 0 < len(idle) < len(trained.features) and set(idle) <= set(trained.features):
+        changes.append({"data.ignore": [*params.data.ignore, *idle]})
+    tried = {trial.name for trial in trained.augmentation}
+    return changes + [_trying(name) for name in SUGGESTED[trained.input] if name not in tried]
+
+
+def _trying(recipe: str, where: list[dict[str, Any]] | None = None) -> dict[str, Any]:
+    return {"augment.recipes": [recipe], "augment.where": where or [], "augment.always": True}
