@@ -39,7 +39,7 @@ stages:
 
   augment:
     cmd: fullcycle stage augment
-    params: [augment]
+    params: [augment, train.effort, train.models]
     deps:
       - artifacts/fingerprints/augment
       - artifacts/train.parquet
@@ -50,7 +50,7 @@ stages:
 
   train:
     cmd: fullcycle stage train
-    params: [train, scope.metric]
+    params: [train, augment, scope.metric]
     deps:
       - artifacts/fingerprints/train
       - artifacts/train.parquet
@@ -78,14 +78,17 @@ stages:
 
   analyze:
     cmd: fullcycle stage analyze
-    params: [analyze, scope.baseline, scope.goal]
+    params: [analyze, train, scope.baseline, scope.goal]
     deps:
       - artifacts/fingerprints/analyze
       - artifacts/candidate
       - artifacts/held_out.npz
       - artifacts/train.parquet
       - artifacts/dev.parquet
+      - artifacts/recipes
+      - reports/train.json
     outs:
+      - artifacts/diagnosis
       - reports/analyze.json
 
   audit:
@@ -94,6 +97,9 @@ stages:
     deps:
       - artifacts/fingerprints/audit
       - artifacts/candidate
+      - artifacts/held_out.npz
+      - artifacts/train.parquet
+      - artifacts/dev.parquet
       - artifacts/test.parquet
       - artifacts/test_scores.npy
     outs:

@@ -30,6 +30,7 @@ evaluate:
 analyze:
   max_slices: 5
 audit:
+  criterion: equalized_odds   # equal_opportunity, demographic_parity, four_fifths, predictive_parity
   tolerance: 0.1              # the largest gap between groups that counts as fair
 deploy:
   margin: 0.02                # how much worse a model with newer data may be than the live one

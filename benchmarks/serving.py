@@ -65,7 +65,9 @@ def bentoml(project, rows, seconds):
                     f"BentoML, {service.lower()}, {name}",
                     [*command, "--host", "127.0.0.1"],
                     *(bodies, folder, seconds),
-                    BENTO_MODEL=model, BENTOML_HOME=folder, PYTHONPATH="",
+                    BENTO_MODEL=model,
+                    BENTOML_HOME=folder,
+                    PYTHONPATH="",
                 )
 
 

@@ -10,7 +10,7 @@ import polars as pl
 
 from fullcycle.augmentation.context import Context, Transform
 from fullcycle.data.address import is_callable, resolve_callable
-from fullcycle.data.sources import as_frame
+from fullcycle.data.frames import as_frame
 from fullcycle.errors import FullcycleError, require_known
 from fullcycle.params.augment import Augment
 from fullcycle.schema.columns import ADDED, ROW

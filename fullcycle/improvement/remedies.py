@@ -66,7 +66,7 @@ def _for_variance(
     changes = []
     idle = [name for each in diagnosis.importance if each.loss.value <= 0 for name in each.columns]
     if 0 < len(idle) < len(trained.features) and set(idle) <= set(trained.features):
-        changes.append({"data.ignore": [*params.data.ignore, *idle]})
+        changes.append({"train.without": [*params.train.without, *idle]})
     tried = {trial.name for trial in trained.augmentation}
     return changes + [_trying(name) for name in SUGGESTED[trained.input] if name not in tried]
 

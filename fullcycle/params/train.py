@@ -117,6 +117,8 @@ class Train(Section):
     """The same data, settings and seed give the same model on the same machine."""
     cross_validate: bool | None = None
     """Hold out each part of the non-test rows in turn. By default, where it is cheap."""
+    without: Names = Field(default_factory=list)
+    """Features that the model does without. Unlike `data.ignore`, it leaves the split as it is."""
     input: Literal["table", "signal"] | None = None
     """Whether number columns are the steps of one series. Inferred unless set."""
     image_size: int = Field(default=64, ge=4, le=256)

@@ -23,7 +23,7 @@ def run(workspace: Workspace) -> TrainReport:
         {path.stem: pl.read_parquet(path) for path in recipes},
         workspace.cache,
     )
-    outcome = train(setup)
+    outcome = train(setup, workspace.params.augment.always)
     shutil.rmtree(workspace.candidate, ignore_errors=True)
     outcome.bundle.save(workspace.candidate)
     outcome.held_out.write(workspace.held_out)

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from fullcycle.errors import FullcycleError
+from fullcycle.errors import FullcycleError, require_known
 from fullcycle.inputs import fit_input
 from fullcycle.params.train import Train
 from fullcycle.schema.columns import DROPPED, ROW, UNIT, Schema
@@ -46,6 +46,7 @@ class Setup:
         recipes: dict[str, pl.DataFrame] | None = None,
         cache: Path | None = None,
     ) -> Self:
+        schema = _without(schema, settings.without)
         task, real, recipes = schema.task, pl.concat([train, dev]), recipes or {}
         pool = pl.concat([real, *recipes.values()], how="diagonal")
         truth = task.encode(pool)
@@ -87,6 +88,17 @@ class Setup:
         if wanted and self.schema.time is None:
             return cross_validation(self.dev, self.units)
         return [self.dev]
+
+
+def _without(schema: Schema, names: list[str]) -> Schema:
+    schema = schema.model_copy(deep=True)
+    columns = {column.name: column for column in schema.columns}
+    for name in names:
+        require_known(name, list(columns), "column", "train.without")
+        columns[name].left_out = columns[name].left_out or "not needed"
+    if not schema.features:
+        raise FullcycleError("train.without leaves no feature. Take some off the list.")
+    return schema
 
 
 def _locate(real: pl.DataFrame, recipes: dict[str, pl.DataFrame]) -> list[Recipe]:

@@ -39,7 +39,7 @@ stages:
 
   augment:
     cmd: fullcycle stage augment
-    params: [augment, train]
+    params: [augment, train.effort, train.models]
     deps:
       - artifacts/fingerprints/augment
       - artifacts/train.parquet
@@ -50,7 +50,7 @@ stages:
 
   train:
     cmd: fullcycle stage train
-    params: [train, scope.metric]
+    params: [train, augment, scope.metric]
     deps:
       - artifacts/fingerprints/train
       - artifacts/train.parquet
