@@ -10,7 +10,7 @@ scope:
 data:
   source: examples/happiness.py:load # a file, folder, glob, URL, or module:function
   target: [earns_25k]
-  sensitive: [black, female]  # audited for fairness, and kept from the model
+  sensitive: [black, female]
   time: year                  # split in the order of this column
   group: null                 # rows that share a value stay on one side of the split
   ignore: []                  # columns that the model must not see
@@ -23,7 +23,7 @@ augment:
   rare_share: 0.2             # try oversampling classes below this share of the largest
 train:
   effort: balanced            # fast, balanced or best
-  models: [linear, boosting, mlp] # linear, boosting, forest, mlp, cnn, pretrained; [] chooses
+  models: [linear, boosting, mlp]
   seed: 0
 evaluate:
   confidence: 0.95

@@ -27,7 +27,7 @@ def misspell(words: list[str], context: Context) -> list[str]:
         word = words[position]
         if (length := len(word.rstrip())) > 2:
             at = context.rng.integers(1, length - 1)
-            first, second = word[at : at + 2]
+            first, second = word[at], word[at + 1]
             slip = context.rng.choice([second, first * 2 + second, second + first])
             words[position] = word[:at] + slip + word[at + 2 :]
     return words

@@ -30,6 +30,7 @@ def improve(
         settings = SettingsFile(workspace.root / "params.yaml")
         for key, value in report.winners.items():
             settings.set(key, value)
+        settings.checked()
         write_text(workspace.root / "params.yaml", settings.text())
     if as_json:
         print_json(report.model_dump() | {"winners": report.winners, "applied": apply})

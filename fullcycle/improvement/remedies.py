@@ -10,6 +10,7 @@ from fullcycle.reports.analyze import AnalyzeReport
 from fullcycle.reports.improve import Remedy
 from fullcycle.reports.train import TrainReport
 
+FINDINGS = {"both": "high bias and variance", "neither": "no clear cause"}
 FAMILY_SECTIONS = ("linear", "boosting", "forest", "mlp", "cnn")
 
 
@@ -19,8 +20,7 @@ def remedies(diagnosis: AnalyzeReport, trained: TrainReport, params: Params) -> 
     for step in steps:
         if step.settings:
             yield Remedy(finding=step.kind.replace("_", " "), settings=step.settings)
-    finding = "high bias and variance" if diagnosis.verdict == "both" else diagnosis.verdict
-    finding = finding.replace("_", " ").replace("neither", "no clear cause")
+    finding = FINDINGS.get(diagnosis.verdict, diagnosis.verdict.replace("_", " "))
     changes = [_lift_limits(params.train)]
     if diagnosis.verdict != "high_bias":
         changes += _for_variance(diagnosis, trained, params)

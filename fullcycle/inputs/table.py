@@ -53,6 +53,11 @@ class Table(Input):
         """A name for each column of the view `dense`."""
         return [each.name for each in self.numbers] + [each.column for each in self.categories]
 
+    @property
+    def words(self) -> int:
+        """How many of the first columns of the view `terms` are words or pairs of words."""
+        return self._terms.words if self.texts else 0
+
     def encode(self, rows: pl.DataFrame) -> Views:
         views = Views(dense=lambda: self._dense(rows))
         if self.texts:

@@ -55,6 +55,11 @@ class Terms:
         ends = np.cumsum(np.concatenate(lengths))
         return Ragged(np.concatenate(data), np.concatenate(indices), ends, len(self.slots))
 
+    @property
+    def words(self) -> int:
+        """How many terms are words or pairs of words. They come first."""
+        return int(np.searchsorted(self.slots, 1 << _BITS - 1))
+
     def to_bytes(self) -> bytes:
         np.savez(stream := io.BytesIO(), slots=self.slots, rarity=self.rarity)
         return stream.getvalue()

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 
 from fullcycle.errors import FullcycleError
@@ -18,7 +18,7 @@ class SettingsFile:
 
     def __init__(self, path: Path | None = None) -> None:
         self._yaml = YAML()
-        self._yaml.width, self._yaml.default_flow_style = 4096, None
+        self._yaml.width = 4096
         self._yaml.representer.add_representer(
             type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
         )
@@ -33,6 +33,12 @@ class SettingsFile:
             if not isinstance(section.get(parent), dict):
                 section[parent] = CommentedMap()
             section = section[parent]
+        if isinstance(value, list):
+            value = CommentedSeq(value)
+            value.fa.set_flow_style()
+        if isinstance(old := section.get(name), CommentedSeq) and not old.fa.flow_style():
+            # ruamel would write the comment of a list of several lines into the new value.
+            section.ca.items.pop(name, None)
         section[name] = value
 
     def assign(self, assignment: str) -> None:

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from fullcycle.project.settings import SettingsFile
 from tests.projects import Project, command, customers
 
 
@@ -60,3 +61,24 @@ def test_a_misspelling_is_refused_with_the_nearest_name_and_nothing_is_written(
     )
     assert hint in done.stderr
     assert not (data.parent / "new").exists()
+
+
+@pytest.mark.parametrize(
+    "models", ["[linear] # c", "# c\n  - linear", "\n  # c\n  - linear # d\n\n", "linear # c"]
+)
+def test_editing_a_setting_keeps_the_rest_of_the_file(tmp_path, models):
+    path = tmp_path / "params.yaml"
+    path.write_text(
+        f"data:\n  source: a # mine\ntrain:\n  models: {models}\n  seed: 3\nsplit:\n  dev: 0.1\n"
+    )
+    settings = SettingsFile(path)
+    settings.set("train.models", ["forest", "own:model"])
+    settings.set("train.boosting.leaves", 4)
+    edited = settings.checked()
+    assert (edited.train.models, edited.train.seed, edited.split.dev) == (
+        ["forest", "own:model"],
+        3,
+        0.1,
+    )
+    assert edited.train.boosting.leaves == 4
+    assert "# mine" in settings.text()

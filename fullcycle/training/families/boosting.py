@@ -114,7 +114,7 @@ class Boosting(Learner):
     ) -> Boosted:
         history: dict[str, Any] = {}
         patience = max(round(2.5 / options["learning_rate"]), 10)
-        callbacks = [
+        callbacks: list[Any] = [
             lightgbm.early_stopping(patience, verbose=False),
             lightgbm.record_evaluation(history),
         ]

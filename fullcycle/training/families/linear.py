@@ -6,61 +6,23 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
-import onnx
 from joblib import Parallel, delayed
-from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 
+from fullcycle.inputs.table import Table
 from fullcycle.params.train import Linear
 from fullcycle.tasks.links import IDENTITY, SIGMOID, SOFTMAX, Link
 from fullcycle.training.design import Design
 from fullcycle.training.families.baseline import prior
-from fullcycle.training.graph import INTEGER, Graph
-from fullcycle.training.problem import Examples, Learner, Model, Problem
+from fullcycle.training.families.linear_model import Features, LinearModel
+from fullcycle.training.problem import Examples, Learner, Problem
 from fullcycle.training.threads import one_thread
 
 STRENGTH_STEP = 5.0
 STRENGTH_LIMITS = (1e-3, 1e5)
 # The penalty is tuned on at most this many rows, and of a multi-label task, outputs.
 TUNING_ROWS, TUNING_OUTPUTS = 50_000, 4
-
-
-@dataclass
-class Features:
-    """The design matrix, followed by the text terms if there are any."""
-
-    design: Design
-    terms: int
-
-    def matrix(self, examples: Examples) -> Any:
-        matrix = self.design.matrix(examples)
-        return sparse.hstack([matrix, examples["terms"]], format="csr") if self.terms else matrix
-
-
-@dataclass
-class LinearModel(Model):
-    features: Features
-    weights: np.ndarray
-    bias: np.ndarray
-    strength: float
-
-    def raw(self, examples: Examples) -> np.ndarray:
-        return self.features.matrix(examples) @ self.weights + self.bias
-
-    def export(self) -> onnx.ModelProto:
-        graph, design, terms = Graph(), self.features.design, self.features.terms
-        ends = len(self.weights) - terms - np.array([sum(design.sizes), 0])
-        of_numbers, of_slots, of_terms = np.split(self.weights, ends)
-        parts = [graph.op("MatMul", design.build_numbers(graph), of_numbers), self.bias]
-        if design.cells:
-            picked = graph.op("Gather", of_slots, design.build_slots(graph))
-            parts.append(graph.op("ReduceSum", picked, [1], keepdims=0))
-        if terms:
-            picked = graph.op("Gather", of_terms, graph.view("terms.indices", INTEGER))
-            values = graph.op("Unsqueeze", graph.view("terms.values"), [1])
-            parts.append(graph.op("Squeeze", graph.op("MatMul", values, picked), [1]))
-        return graph.finish(graph.op("Sum", *parts))
 
 
 @dataclass(frozen=True)
@@ -129,8 +91,9 @@ class LinearLearner(Learner):
             bias[:], bias[varied] = fitted.intercept_.min() - np.log(len(goal)) - 5, 0
             weights[:, learnt], bias[learnt] = fitted.coef_.T, fitted.intercept_
             return weights, bias
+        threads = 1 if self.options.penalty == "l1" else -1  # liblinear shares one random stream
         fits = (delayed(self._estimator)(matrix, goal[:, k], counts, strength) for k in varied)
-        for output, fitted in zip(varied, Parallel(-1, prefer="threads")(fits), strict=True):
+        for output, fitted in zip(varied, Parallel(threads, prefer="threads")(fits), strict=True):
             weights[:, output], bias[output] = fitted.coef_.ravel(), np.ravel(fitted.intercept_)[0]
         return weights, bias
 
@@ -141,7 +104,8 @@ class LinearLearner(Learner):
         if self.link is IDENTITY:
             estimator = Lasso(strength / len(labels)) if lasso else Ridge(strength)
         elif lasso:
-            estimator = LogisticRegression(C=1 / strength, l1_ratio=1, solver="saga", tol=1e-3)
+            solver = "saga" if self.link is SOFTMAX else "liblinear"
+            estimator = LogisticRegression(C=1 / strength, l1_ratio=1, solver=solver, tol=1e-3)
         else:
             estimator = LogisticRegression(C=1 / strength, max_iter=200)
         return estimator.set_params(random_state=seed).fit(matrix, labels, counts)
@@ -170,9 +134,23 @@ class LeastSquares(LinearOnView):
         return IDENTITY
 
 
+@dataclass(frozen=True)
+class Keywords(LinearLearner):
+    """A few telling words, picked by an L1 penalty. It errs differently from TF-IDF."""
+
+    words: int
+
+    def features(self, train: Examples) -> Features:
+        return Features(Design.plain(self.problem, train), self.words, presence=True)
+
+
 def learners(problem: Problem) -> list[Learner]:
     options = problem.settings.linear
     found: list[Learner] = [LinearLearner("linear", problem, options)]
+    table, thorough = problem.input.plain, problem.settings.effort != "fast"
+    if isinstance(table, Table) and table.words and problem.link is SIGMOID and thorough:
+        lasso = options.model_copy(update={"penalty": "l1"})
+        found.insert(0, Keywords("linear (keywords)", problem, lasso, table.words))
     if problem.settings.effort == "best" and not options.buckets:
         bucketed = options.model_copy(update={"buckets": 16})
         found.append(LinearLearner("linear (bucketed)", problem, bucketed))
