@@ -8,6 +8,7 @@ import polars as pl
 from fullcycle.data import address, roles
 from fullcycle.data.classes import memberships
 from fullcycle.data.contract import Contract, Decisions, draft
+from fullcycle.data.corrections import apply_corrections
 from fullcycle.data.frames import stack
 from fullcycle.data.snapshot import type_rows
 from fullcycle.data.sources import Reader
@@ -36,7 +37,9 @@ class Collection:
             draft(self.rows, self.schema, self.decisions).write(path)
 
 
-def collect(settings: Data, home: Path, contract: Path) -> Collection:
+def collect(
+    settings: Data, home: Path, contract: Path, corrections: Path | None = None
+) -> Collection:
     agreed = Contract.read(contract)
     reader = Reader(home, settings, expected=list(agreed.decisions.kinds))
     given, settings = _read(reader, settings, agreed.decisions)
@@ -57,6 +60,9 @@ def collect(settings: Data, home: Path, contract: Path) -> Collection:
     if target.merged:
         pairs = [f"{rare!r} as {usual!r}" for rare, usual in sorted(target.merged.items())]
         notes.append(f"Two spellings of a label were read as one: {', '.join(pairs[:5])}.")
+    if corrections and corrections.exists():
+        rows, said = apply_corrections(rows, schema, corrections)
+        notes += said
     report = _report(rows, schema, given.height, notes)
     report.skipped_files = reader.skipped
     decisions = Decisions.of(schema, settings, identifiers)

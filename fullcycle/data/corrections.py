@@ -22,8 +22,6 @@ def apply_corrections(
 
     A line corrects one row. Of rows that are alike, it takes the nearest to where that row was.
     """
-    if not path.exists():
-        return rows, []
     sheet = sheets.read_sheet(path, CORRECT).drop_nulls(CORRECT)
     if sheet.is_empty():
         return rows, []

@@ -8,7 +8,9 @@ from fullcycle.workspace import Workspace
 
 
 def run(workspace: Workspace) -> CollectReport:
-    collection = collect(workspace.params.data, workspace.home, workspace.contract)
+    collection = collect(
+        workspace.params.data, workspace.home, workspace.contract, workspace.corrections
+    )
     write_rows(collection.rows, workspace.snapshot)
     collection.schema.write(workspace.schema)
     collection.draft_contract(workspace.contract)
