@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import numpy as np
@@ -6,7 +7,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from fullcycle.monitoring.log import AT, CORRECTED, ID, LABEL, LATENCY, PredictionLog
-from fullcycle.monitoring.log.database import Sqlite
+from fullcycle.monitoring.log.database import Postgres, Sqlite
+from fullcycle.monitoring.log.erasing import erase_older, erase_where
 from fullcycle.monitoring.log.labels import add_labels
 from fullcycle.monitoring.log.reading import read_labelled, read_new
 from fullcycle.monitoring.log.totals import traffic
@@ -15,9 +17,14 @@ from fullcycle.monitoring.log.writing import Rival, append
 NOON = datetime(2024, 5, 1, 12, tzinfo=UTC)
 
 
-@pytest.fixture
-def log(tmp_path):
-    return PredictionLog(Sqlite(tmp_path / "log.sqlite"), key="order")
+@pytest.fixture(params=["sqlite", "postgres"])
+def log(request, tmp_path):
+    if request.param == "sqlite":
+        database = Sqlite(tmp_path / "log.sqlite")
+    else:
+        database = Postgres(request.getfixturevalue("log_url"))
+    yield PredictionLog(database, key="order")
+    database.close()
 
 
 def add(log, first, size, version=1, **options):
@@ -118,3 +125,48 @@ def test_traffic_is_counted_by_period_with_latency_quantiles(log):
     assert hours["latency_p50"][1] is None
     recent = traffic(log, timedelta(minutes=5), since=NOON + timedelta(minutes=1))
     assert recent["predictions"].to_list() == [1, 1]
+
+
+def test_a_cursor_skips_nothing_while_others_write(log):
+    seen, cursor = [], 0
+    with ThreadPoolExecutor(4) as threads:
+        writes = [threads.submit(add, log, first, 2) for first in range(0, 200, 2)]
+        while True:
+            finished = all(each.done() for each in writes)
+            new = read_new(log, 1, cursor)
+            seen, cursor = [*seen, *new.rows.get_column("x", default=[])], new.cursor
+            if finished:
+                break
+    assert sorted(seen) == list(range(200))
+
+
+@pytest.mark.parametrize("size", [6, 600])
+def test_erasing_a_row_leaves_its_neighbours_their_ids_and_labels(log, size):
+    ids = add(log, 0, size, rival=Rival(2, np.arange(size)[:, None] * 1.0))
+    label(log, ids[:5], list("abcde"))
+    assert erase_where(log, "order", pl.Series(["o0", "O3"])) == 2
+    assert erase_where(log, ID, pl.Series([ids[5]])) == 1
+    left = read_labelled(log, 1, rival=2)
+    assert left.rows.select(ID, LABEL).rows() == [(ids[1], "b"), (ids[2], "c"), (ids[4], "e")]
+    assert left.rival_scores.ravel().tolist() == [1, 2, 4]
+    assert read_new(log, 1).rows.height == size - 3
+    assert label(log, [ids[3]], ["x"]).unknown == [ids[3]]
+    assert label(log, ["o3"], ["x"], by_key=True).unknown == ["o3"]
+
+
+def test_what_is_erased_is_gone_from_the_disk(tmp_path):
+    log = PredictionLog(Sqlite(tmp_path / "log.sqlite"), key="name")
+    for name in ("Zebedee", "Ann"):
+        append(log, 1, pl.DataFrame({"name": [name, "Bo"]}), np.ones((2, 1)))
+    erase_where(log, "name", pl.Series(["Zebedee"]))
+    stored = b"".join(file.read_bytes() for file in tmp_path.iterdir())
+    assert b"Ann" in stored and b"Zebedee" not in stored
+
+
+def test_old_rows_expire_and_their_ids_are_not_given_again(log):
+    old = add(log, 0, 3, at=NOON)
+    label(log, old, list("abc"))
+    add(log, 3, 1)
+    assert erase_older(log, NOON + timedelta(days=1)) == 3
+    assert read_new(log, 1).rows["x"].to_list() == [3] and read_labelled(log, 1).rows.is_empty()
+    assert add(log, 4, 1)[0].endswith("-5")
