@@ -3,12 +3,7 @@
 from typing import Annotated
 
 import typer
-from fastapi import FastAPI
 
-from fullcycle.release.registry import Registry
-from fullcycle.serving import pages
-from fullcycle.serving.access import Access
-from fullcycle.serving.app import create_app
 from fullcycle.serving.launch import launch
 from fullcycle.workspace import Workspace
 
@@ -21,10 +16,4 @@ def serve(
     workers: Annotated[int, typer.Option(min=1, help="How many processes answer.")] = 1,
 ) -> None:
     """Serve the live model and the dashboard."""
-    launch(Workspace.find(), f"{__name__}:make_app", host, port, workers)
-
-
-def make_app() -> FastAPI:
-    workspace = Workspace.find()
-    registry = Registry(workspace.registry)
-    return create_app(workspace, registry, Access.from_environment(), pages.router)
+    launch(Workspace.find(), "fullcycle.serving.app:project_app", host, port, workers)

@@ -22,7 +22,8 @@ from fullcycle.workspace import Workspace
 _SOURCE = Path(__file__).parents[2]
 _TEMPLATES = Path(__file__).parent / "exported"
 # The entry points, and what is imported by name while the server runs.
-_ROOTS = ("fullcycle.serving.standalone", "fullcycle.serving.tables", "fullcycle.release.loading")
+_ROOTS = [f"fullcycle.serving.{name}" for name in ("standalone", "api", "tables")]
+_ROOTS += ["fullcycle.release.loading"]
 _USED_BY_LIBRARIES = {"httptools", "python-multipart", "uvloop"}
 _MARKERS = {"uvloop": "; sys_platform != 'win32'"}
 # How a CSV body is read. The other settings of `data` may name the project's sources.

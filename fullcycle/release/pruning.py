@@ -46,7 +46,8 @@ def prune_cache(workspace: Workspace) -> None:
         # DVC spares what another project uses, so the versions' data is listed as one.
         lineages = [each.lineage for each in registry.versions() if each.lineage]
         hashes = {md5 for lineage in lineages for md5 in lineage.data.values()}
-        _dvc(Path(folder), "init", "--no-scm")
+        subprocess.run(["git", "init", "--quiet", folder], check=True)
+        _dvc(Path(folder), "init")
         for md5 in hashes:
             pointer = {"outs": [{"md5": md5, "hash": "md5", "path": md5}]}
             (Path(folder) / f"{md5}.dvc").write_text(json.dumps(pointer))

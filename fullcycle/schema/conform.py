@@ -8,6 +8,7 @@ from fullcycle.errors import FullcycleError, listing
 from fullcycle.schema.columns import Column, Schema, name_key
 from fullcycle.schema.labels import LabelReader, join_labels
 from fullcycle.schema.parse import DTYPES, parse
+from fullcycle.schema.settled import is_settled, remember
 from fullcycle.tasks.classes import Classifier
 
 __all__ = ["DTYPES", "conform", "conform_labels", "labels_in", "match_key"]
@@ -17,8 +18,10 @@ def conform(
     rows: pl.DataFrame, schema: Schema, columns: Sequence[Column], first_row: int = 1
 ) -> pl.DataFrame:
     """The named columns of `rows`, typed as in the snapshot. Messages count from `first_row`."""
-    given = _find(rows, [column.name for column in columns])
-    pairs = zip(given, columns, strict=True)
+    names = [column.name for column in columns]
+    if is_settled(rows, schema, columns):
+        return rows if rows.columns == names else rows[names]
+    pairs = zip(_find(rows, names), columns, strict=True)
     return pl.DataFrame([_typed(values, column, schema, first_row) for values, column in pairs])
 
 
@@ -72,4 +75,5 @@ def _typed(given: pl.Series, column: Column, schema: Schema, first_row: int) -> 
         problems = parsed.problems(given)
         row = problems.is_not_null().arg_true()[0]
         raise FullcycleError(f"Row {row + first_row}, column {column.name!r}: {problems[row]}.")
+    remember(given, parsed.values, column, schema)
     return parsed.values

@@ -1,63 +1,81 @@
-"""Puts the HTTP API together."""
+"""The server's application: the guard, then the direct routes or the rest of the API."""
 
 import asyncio
 import gc
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
-from functools import partial
+from pkgutil import resolve_name
 
-from fastapi import APIRouter, FastAPI
-from fastapi_offline import FastAPIOffline
+from starlette.requests import Request
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fullcycle.errors import FullcycleError
 from fullcycle.monitoring.log.erasing import erase_expired
 from fullcycle.release.registry import Registry
 from fullcycle.serving.access import Access
 from fullcycle.serving.guard import Guard
-from fullcycle.serving.openapi import describe
-from fullcycle.serving.routes import kserve, mlflow, native
+from fullcycle.serving.routes.direct import DIRECT
 from fullcycle.serving.service import Service
 from fullcycle.workspace import Workspace
 
 _RETENTION_SECONDS = 3600
 
 
-def create_app(
-    workspace: Workspace, registry: Registry, access: Access, pages: APIRouter | None = None
-) -> FastAPI:
-    service = Service(workspace, registry)
-    app = FastAPIOffline(
-        title=service.name,
-        redoc_url=None,
-        swagger_ui_parameters={"validatorUrl": None},
-        lifespan=_running,
-    )
-    app.state.service = service
-    app.openapi = partial(describe, app, service, bool(access.token))  # type: ignore[method-assign]
-    app.add_middleware(Guard, access=access, settings=service.settings)
-    for router in (native.router, kserve.router, mlflow.router):
-        app.include_router(router)
-    # The dashboard. The guard stands before its pages and actions as it does before the API.
-    if pages:
-        app.include_router(pages, include_in_schema=False)
-    return app
+def project_app() -> ASGIApp:
+    workspace = Workspace.find()
+    return create_app(workspace, Registry(workspace.registry), "fullcycle.serving.pages:router")
 
 
-@asynccontextmanager
-async def _running(app: FastAPI) -> AsyncIterator[None]:
-    service: Service = app.state.service
-    gc.freeze()  # a full collection would walk every imported module, in the middle of a request
-    retention = asyncio.create_task(_retain(service))
-    with service.models.following():
-        yield
-    retention.cancel()
+def create_app(workspace: Workspace, registry: Registry, pages: str | None = None) -> ASGIApp:
+    """`pages` is the import path of the dashboard's router."""
+    service, access = Service(workspace, registry), Access.from_environment()
+    return Guard(Dispatcher(service, bool(access.token), pages), access, service.settings)
 
 
-async def _retain(service: Service) -> None:
-    while service.settings.keep_days:
-        try:
-            await asyncio.to_thread(erase_expired, service.log, service.settings.keep_days)
-        except FullcycleError as error:
-            logging.getLogger("uvicorn.error").error(error)
-        await asyncio.sleep(_RETENTION_SECONDS)
+class Dispatcher:
+    """FastAPI and the dashboard are imported in a thread when a request first needs them.
+
+    So the first prediction waits for neither, and later ones skip FastAPI's routing.
+    """
+
+    def __init__(self, service: Service, needs_token: bool, pages: str | None) -> None:
+        self.service, self._needs_token, self._pages = service, needs_token, pages
+        self._api: ASGIApp | None = None
+        self._building = asyncio.Lock()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["service"] = self.service
+        if scope["type"] == "lifespan":
+            await self._run(receive, send)
+        elif route := DIRECT.get((scope["method"], scope["path"])):
+            scope["direct"] = scope["path"]
+            response = await route(Request(scope, receive))
+            await response(scope, receive, send)
+        else:
+            async with self._building:
+                self._api = self._api or await asyncio.to_thread(self._build_api)
+            await self._api(scope, receive, send)
+
+    def _build_api(self) -> ASGIApp:
+        build_api = resolve_name("fullcycle.serving.api:build_api")
+        api = build_api(self.service, self._needs_token, self._pages)
+        gc.freeze()
+        return api
+
+    async def _run(self, receive: Receive, send: Send) -> None:
+        await receive()
+        gc.freeze()  # a full collection would walk every imported module in mid-request
+        gc.enable()
+        retention = asyncio.create_task(self._retain())
+        with self.service.models.following():
+            await send({"type": "lifespan.startup.complete"})
+            await receive()
+        retention.cancel()
+        await send({"type": "lifespan.shutdown.complete"})
+
+    async def _retain(self) -> None:
+        while days := self.service.settings.keep_days:
+            try:
+                await asyncio.to_thread(erase_expired, self.service.log, days)
+            except FullcycleError as error:
+                logging.getLogger("uvicorn.error").error(error)
+            await asyncio.sleep(_RETENTION_SECONDS)

@@ -57,7 +57,7 @@ class Guard:
         finally:
             self._waiting -= 1
             self._bytes_held -= sum(map(len, parts))
-            route = getattr(scope.get("route"), "path", "other")
+            route = scope.get("direct") or getattr(scope.get("route"), "path", "other")
             count_request(route, status, perf_counter() - scope["arrived"])
         return None
 

@@ -1,5 +1,6 @@
 """Runs the server on uvicorn, in one process or several."""
 
+import gc
 import os
 import socket
 import sys
@@ -37,6 +38,7 @@ def launch(workspace: Workspace, factory: str, host: str, port: int, workers: in
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         print(f"Serving on {url} (API docs at {url}/docs). Ctrl-C stops it.", flush=True)
         if workers == 1:
+            gc.disable()  # until the app has started: collecting would slow its imports
             server = uvicorn.Server(config)
             server.run([listener])
             if not server.started:

@@ -12,6 +12,7 @@ from fullcycle.params.serve import Serve
 from fullcycle.release.registry import Registry
 from fullcycle.schema.columns import Column, Schema, name_key
 from fullcycle.schema.parse import DTYPES, parse
+from fullcycle.schema.settled import is_settled, remember
 
 _FEW = 64
 
@@ -39,9 +40,11 @@ class Model:
 
     def score(self, given: pl.DataFrame) -> Outcome:
         scored = self.bundle.score_with_warnings(given)
-        extras = [self._typed(given, column, scored.warnings) for column in self.optional]
-        rows = scored.rows.hstack(extras) if extras else scored.rows
-        return Outcome(rows, scored.scores, scored.warnings)
+        if is_settled(given, self.schema, self.optional):
+            extras = [given.get_column(column.name) for column in self.optional]
+        else:
+            extras = [self._typed(given, column, scored.warnings) for column in self.optional]
+        return Outcome(scored.rows.hstack(extras), scored.scores, scored.warnings)
 
     def predictions(self, scores: np.ndarray) -> list[Any]:
         """The column `prediction` of the bundle's answers. A few come quicker from memory."""
@@ -58,6 +61,7 @@ class Model:
         if (values := find_column(given, column.name)) is None:
             return pl.Series(column.name, [], DTYPES[column.kind]).clear(given.height)
         parsed = parse(values, column, self.schema.missing)
+        remember(values, parsed.values, column, self.schema)
         if parsed.unreadable:
             for row, problem in enumerate(parsed.problems(values)):
                 if problem:

@@ -26,24 +26,32 @@ def as_frame(rows: Sequence[Row], model: Model) -> pl.DataFrame:
         rows = [_respelt(row, model, number) for number, row in enumerate(rows, 1)]
         wanted = [[row[column.name] for row in rows] for column in model.features]
     wanted += [_optional(rows, column.name) for column in model.optional]
-    columns = [*model.features, *model.optional]
-    return pl.DataFrame([_series(*pair) for pair in zip(columns, wanted, strict=True)])
+    types, cells = {}, []
+    for column, values in zip([*model.features, *model.optional], wanted, strict=True):
+        types[column.name], alike = _of_one_type(column, values)
+        cells.append(alike)
+    # For a few rows, Polars reads dictionaries much quicker than it reads columns.
+    return pl.DataFrame(
+        [dict(zip(types, row, strict=True)) for row in zip(*cells, strict=True)], types
+    )
 
 
-def as_texts(name: str, values: Sequence[Any]) -> pl.Series:
-    if not set(map(type, values)) <= _TEXTS:
-        values = [_text(value, name, number) for number, value in enumerate(values, 1)]
-    return pl.Series(name, values, pl.String)
+def as_texts(name: str, values: Sequence[Any]) -> Sequence[str | None]:
+    if _TEXTS.issuperset(map(type, values)):
+        return values
+    return [_text(value, name, number) for number, value in enumerate(values, 1)]
 
 
-def _series(column: Column, values: list[Any]) -> pl.Series:
-    dtype = type(DTYPES[column.kind])
-    if dtype is pl.Binary:
-        files = [_file(value, column.name, number) for number, value in enumerate(values, 1)]
-        return pl.Series(column.name, files, pl.Binary)
-    if dtype is pl.Float64 and set(map(type, values)) <= _NUMBERS:
-        return pl.Series(column.name, values, pl.Float64, strict=False)
-    return as_texts(column.name, values)
+def _of_one_type(column: Column, values: list[Any]) -> tuple[pl.DataType, Sequence[Any]]:
+    dtype = DTYPES[column.kind]
+    if type(dtype) is pl.Binary:
+        return dtype, [_file(value, column.name, number) for number, value in enumerate(values, 1)]
+    if type(dtype) is pl.Float64 and _NUMBERS.issuperset(map(type, values)):
+        try:
+            return dtype, [value if value is None else float(value) for value in values]
+        except OverflowError:
+            pass
+    return DTYPES["text"], as_texts(column.name, values)
 
 
 def _text(value: Any, name: str, number: int) -> str | None:

@@ -44,4 +44,4 @@ class Service:
 
 
 def service_of(request: Request) -> Service:
-    return request.app.state.service
+    return request["service"]

@@ -4,11 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from fullcycle.errors import FullcycleError
 from fullcycle.release.registry import ExportedRegistry
-from fullcycle.serving.access import Access
 from fullcycle.serving.app import create_app
 from fullcycle.serving.launch import launch
 from fullcycle.workspace import Workspace
@@ -16,8 +15,8 @@ from fullcycle.workspace import Workspace
 FOLDER = Path(__file__).resolve().parents[2]
 
 
-def make_app() -> FastAPI:
-    return create_app(Workspace(FOLDER), ExportedRegistry(FOLDER), Access.from_environment())
+def make_app() -> ASGIApp:
+    return create_app(Workspace(FOLDER), ExportedRegistry(FOLDER))
 
 
 def main() -> None:

@@ -1,39 +1,24 @@
 """Fullcycle's own API."""
 
 import asyncio
-from typing import Any
 
 import polars as pl
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from fullcycle.errors import FullcycleError
-from fullcycle.serving.bodies import as_rows, read_json, read_rows
+from fullcycle.serving.bodies import as_rows, read_json
 from fullcycle.serving.feedback import ID, LABEL, Feedback, take_feedback
 from fullcycle.serving.metrics import LABELS, exposition
 from fullcycle.serving.refusal import json_response
+from fullcycle.serving.routes.direct import condition, health, predict
 from fullcycle.serving.rows import Row, as_texts
 from fullcycle.serving.service import Service, service_of
 from fullcycle.tasks import Multilabel
 
 router = APIRouter()
-
-
-@router.post("/predict")
-async def predict(request: Request) -> Response:
-    """Predict for one row or a list of them. Each answer is in the log before it is sent."""
-    service = service_of(request)
-    answer = await service.answer(request, await read_rows(request, service))
-    predictions = [
-        {
-            "prediction_id": each,
-            "prediction": answer.predictions[row],
-            "probabilities": {name: shares[row] for name, shares in answer.probabilities.items()},
-            "warnings": answer.warnings[row],
-        }
-        for row, each in enumerate(answer.ids)
-    ]
-    return json_response({"model_version": answer.version, "predictions": predictions})
+router.post("/predict")(predict)
+router.get("/health")(health)
 
 
 @router.post("/feedback")
@@ -50,17 +35,11 @@ async def feedback(request: Request, new_classes: bool = False) -> Response:
     return json_response(taken)
 
 
-@router.get("/health")
-async def health(request: Request) -> Response:
-    """Whether the process answers, and which version is live."""
-    return json_response(_condition(service_of(request)))
-
-
 @router.get("/ready")
 async def ready(request: Request) -> Response:
     """Whether a prediction can be given: a model is loaded and the log takes writes."""
     service = service_of(request)
-    return json_response(_condition(service), 200 if await is_ready(service) else 503)
+    return json_response(condition(service), 200 if await is_ready(service) else 503)
 
 
 @router.get("/metrics", response_class=Response)
@@ -78,16 +57,6 @@ async def is_ready(service: Service) -> bool:
     return True
 
 
-def _condition(service: Service) -> dict[str, Any]:
-    """Anyone may ask, so it says that there is a problem and leaves the details to the output."""
-    lineup = service.models.lineup
-    return {
-        "status": "degraded" if service.models.problem else "ok",
-        "model_version": lineup.live.version if lineup else None,
-        "trial_version": lineup.tried.version if lineup and lineup.tried else None,
-    }
-
-
 def _labelled(rows: list[Row], service: Service) -> pl.DataFrame:
     task, key = service.model.schema.task, service.settings.key
     names, labels = [ID, key] if key else [ID], []
@@ -100,5 +69,5 @@ def _labelled(rows: list[Row], service: Service) -> pl.DataFrame:
         if isinstance(label, list) and isinstance(task, Multilabel):
             label = task.SEPARATOR.join(map(str, label))
         labels.append(label)
-    columns = [as_texts(name, [row.get(name) for row in rows]) for name in dict.fromkeys(names)]
-    return pl.DataFrame([*columns, as_texts(LABEL, labels)])
+    columns = {name: [row.get(name) for row in rows] for name in names} | {LABEL: labels}
+    return pl.DataFrame(pl.Series(n, as_texts(n, each), pl.String) for n, each in columns.items())
