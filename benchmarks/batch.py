@@ -69,8 +69,6 @@ def results(project, folder, count):
     rows.write_csv(source)
     yield "`predict --no-log`", f"{count:,}", *scoring(project, source, "--no-log")
     yield "`predict`", f"{count:,}", *scoring(project, source)
-    pl.concat([rows] * 3).write_csv(source)
-    yield "`predict`", f"{3 * count:,}", *scoring(project, source)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """What the server accepts, and what the prediction log keeps."""
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from typing import Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from fullcycle.params.section import Names, Section
 
@@ -24,3 +26,9 @@ class Serve(Section):
     """The most rows in one request."""
     max_waiting: PositiveInt = 512
     """With this many requests unanswered, a worker refuses new ones."""
+
+    @model_validator(mode="after")
+    def _key_is_logged(self) -> Self:
+        if self.key in self.never_log:
+            raise ValueError("the key must be logged. Take it out of never_log.")
+        return self

@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic_core import from_json
 from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartException
 from starlette.requests import Request
 
 from fullcycle.errors import FullcycleError
@@ -13,6 +15,7 @@ from fullcycle.serving.refusal import RefusalError
 from fullcycle.serving.rows import Row
 from fullcycle.serving.service import Service
 
+_MOST_CONTAINERS = 1_000_000
 _CSV_TYPES = ("text/csv", "application/csv", "text/tab-separated-values")
 _FILE_TYPES = ("image/", "audio/", "application/octet-stream")
 
@@ -34,6 +37,8 @@ def is_csv(request: Request) -> bool:
 
 def read_json(body: bytes) -> Any:
     """The parser refuses nesting past 200 levels."""
+    if len(body) > _MOST_CONTAINERS and body.count(b"{") + body.count(b"[") > _MOST_CONTAINERS:
+        raise RefusalError(413, f"The body has over {_MOST_CONTAINERS:,} objects and lists.")
     try:
         return from_json(body.removeprefix(b"\xef\xbb\xbf"))
     except ValueError as error:
@@ -75,10 +80,14 @@ async def _read_csv(body: bytes, service: Service) -> list[Row]:
 
 async def _read_form(request: Request, service: Service) -> list[Row]:
     """Each file is a row, which the other fields are added to. For a table, each file is a CSV."""
-    async with request.form(max_files=service.settings.max_rows) as form:
-        items = form.multi_items()
-        fields = {name: value for name, value in items if isinstance(value, str)}
-        uploads = [await value.read() for _, value in items if isinstance(value, UploadFile)]
+    limits = {"max_files": service.settings.max_rows, "max_part_size": len(request["body"])}
+    try:
+        async with request.form(**limits) as form:
+            items = form.multi_items()
+            uploads = [await value.read() for _, value in items if isinstance(value, UploadFile)]
+    except (MultiPartException, HTTPException, ValueError) as error:
+        raise RefusalError(400, f"The upload cannot be read: {error}") from None
+    fields = {name: value for name, value in items if isinstance(value, str)}
     if not uploads:
         return [fields]
     if files := service.model.files:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from fullcycle.bundle import Bundle
+from fullcycle.errors import require_known
 from fullcycle.params.serve import Serve
 from fullcycle.release.registry import Registry
 from fullcycle.schema.columns import Column, Schema, name_key
@@ -29,9 +30,13 @@ class Model:
     def __init__(self, version: int, bundle: Bundle, settings: Serve) -> None:
         self.version, self.bundle, self.schema = version, bundle, bundle.schema
         self.features = self.schema.features
+        self.feature_names = {column.name for column in self.features}
         self.files = [column.name for column in self.features if DTYPES[column.kind] == pl.Binary]
         self.optional = optional_columns(self.schema, settings)
         """Columns that the model does without, and that are logged when they are sent."""
+        known = [column.name for column in [*self.schema.columns, *self.optional]]
+        for name in settings.never_log:  # a misspelt one would be logged
+            require_known(name, known, "column", "serve.never_log")
         self._decoded = lru_cache(1024)(self._decode)
 
     @classmethod

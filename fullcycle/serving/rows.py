@@ -25,7 +25,7 @@ def as_frame(rows: Sequence[Row], model: Model) -> pl.DataFrame:
     except KeyError:
         rows = [_respelt(row, model, number) for number, row in enumerate(rows, 1)]
         wanted = [[row[column.name] for row in rows] for column in model.features]
-    wanted += [_optional(rows, column.name) for column in model.optional]
+    wanted += [[_optional(row, column.name, model) for row in rows] for column in model.optional]
     types, cells = {}, []
     for column, values in zip([*model.features, *model.optional], wanted, strict=True):
         types[column.name], alike = _of_one_type(column, values)
@@ -80,34 +80,28 @@ def _file(value: Any, name: str, number: int) -> bytes:
     )
 
 
-def _optional(rows: Sequence[Row], name: str) -> list[Any]:
-    values = [row.get(name, _ABSENT) for row in rows]
-    if _ABSENT not in values:
-        return values
-    key = name_key(name)
-    return [
-        next((row[each] for each in row if name_key(each) == key), None) if got is _ABSENT else got
-        for row, got in zip(rows, values, strict=True)
-    ]
+def _optional(row: Row, name: str, model: Model) -> Any:
+    if name in row:
+        return row[name]
+    spare = row.keys() - model.feature_names
+    return next((row[each] for each in spare if name_key(each) == name_key(name)), None)
 
 
 def _respelt(row: Row, model: Model, number: int) -> Row:
     """The row under the model's names. As in a JSON file, `a.b` may be a nested object."""
-    flat = _flattened(row)
-    by_key = {name_key(name): value for name, value in flat.items()}
-    absent = [column.name for column in model.features if column.name not in flat]
-    if lacking := [name for name in absent if name_key(name) not in by_key]:
+    by_key = {name_key(name): value for name, value in row.items()}
+    absent = [column.name for column in model.features if column.name not in row]
+    found = {name: by_key.get(name_key(name), _nested(row, name)) for name in absent}
+    if lacking := [name for name in absent if found[name] is _ABSENT]:
         raise FullcycleError(
             f"Row {number} lacks the column{'s' * (len(lacking) > 1)} {listing(lacking)}. "
             "A value may be null, but its column must be there."
         )
-    return flat | {name: by_key[name_key(name)] for name in absent}
+    return row | found
 
 
-def _flattened(row: Row, prefix: str = "") -> Row:
-    flat = {}
-    for name, value in row.items():
-        flat[prefix + name] = value
-        if isinstance(value, dict) and len(prefix) < 1000:
-            flat |= _flattened(value, f"{prefix}{name}.")
-    return flat
+def _nested(value: Any, path: str) -> Any:
+    for name in path.split("."):
+        if value is not None:
+            value = value.get(name, _ABSENT) if isinstance(value, dict) else _ABSENT
+    return value

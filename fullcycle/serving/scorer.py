@@ -18,8 +18,6 @@ from fullcycle.serving.model import Model, Outcome
 from fullcycle.serving.models import Lineup, Models
 from fullcycle.serving.rows import Row, as_frame
 
-# Handing work to a thread takes longer than scoring a few rows of a table, so a batch is scored
-# in the event loop itself if it is small and the one before it was quick.
 _QUICK_SECONDS = 0.02
 _SMALL_BYTES = 2**16
 
@@ -63,7 +61,7 @@ class Scorer:
     async def _drain(self) -> None:
         while jobs := self._waiting:
             self._waiting, start = [], perf_counter()
-            if self._last_seconds < _QUICK_SECONDS and sum(job.size for job in jobs) < _SMALL_BYTES:
+            if self._will_be_quick(jobs):
                 self._settle_all(jobs)
             else:
                 await asyncio.wrap_future(self._thread.submit(self._settle_all, jobs))
@@ -74,6 +72,12 @@ class Scorer:
                 else:
                     job.done.set_exception(job.result or RuntimeError)
         self._draining = None
+
+    def _will_be_quick(self, jobs: list[Job]) -> bool:
+        """Handing work to a thread takes longer than scoring a few rows in the event loop."""
+        if self._models.ready().live.files or self._log.database.is_remote:
+            return False
+        return self._last_seconds < _QUICK_SECONDS and sum(job.size for job in jobs) < _SMALL_BYTES
 
     def _settle_all(self, jobs: list[Job]) -> None:
         lineup = self._models.ready()

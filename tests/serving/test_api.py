@@ -67,6 +67,13 @@ def test_a_bad_request_is_told_what_is_wrong(client, body, status, words):
     assert answer.status_code == status and words in answer.json()["detail"]
 
 
+@pytest.mark.parametrize("kind", ["multipart/form-data; boundary=a", "text/csv"])
+@pytest.mark.parametrize("body", [b"\xff\xfe\x00", b"--a\r\nnonsense", b'age,"spend\n1'])
+def test_a_broken_upload_is_the_callers_fault(client, kind, body):
+    answer = client.post("/predict", content=body, headers={"content-type": kind})
+    assert answer.status_code < 500
+
+
 def test_a_body_of_no_stated_length_is_limited_too(client):
     assert client.post("/predict", content=iter([b" " * 100_000] * 3)).status_code == 413
 

@@ -67,6 +67,12 @@ def test_copied_text_does_not_become_a_formula(model, tmp_path):
     assert pl.read_csv(tmp_path / "out.csv")["note"].to_list() == ["'=1+1", "-1.5", "'-A1"]
 
 
+def test_a_misspelt_column_to_leave_out_is_not_logged_instead(project):
+    project.set("serve.never_log", ["gendre"])
+    refused = project.fullcycle("predict", "data.csv", "-o", "out.csv", ok=False)
+    assert "Did you mean 'gender'" in refused.stderr
+
+
 def test_the_data_is_never_overwritten(project):
     assert (
         "another file"

@@ -44,6 +44,7 @@ class Database(ABC):
     """Each thread has a connection of its own, which is opened again after a failure."""
 
     name: str
+    is_remote = False
     _failure: type[Exception]
     _begin = "BEGIN"
 
@@ -167,6 +168,8 @@ class Sqlite(Database):
 
 
 class Postgres(Database):
+    is_remote = True
+
     def __init__(self, url: str) -> None:
         super().__init__()
         try:

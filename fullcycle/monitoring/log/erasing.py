@@ -36,19 +36,27 @@ def erase_older(log: PredictionLog, moment: datetime) -> int:
 
 def erase_where(log: PredictionLog, column: str, values: pl.Series) -> int:
     """Erase the rows that have one of these typed values in an input, their key, or their ID."""
-    database, erased = log.database, 0
-    for first, last in _steps(log):
-        with database.transaction():
-            database.advance("erased", 0)
-            query = "SELECT * FROM chunks WHERE start >= ? AND start < ? ORDER BY start"
-            if not (chunks := [Chunk(*each) for each in database.query(query, first, last)]):
-                continue
-            doomed = _among(_column(log, chunks, column), values)
-            ends = np.cumsum([chunk.size for chunk in chunks])
-            for at in np.unique(ends.searchsorted(np.flatnonzero(doomed), side="right")):
-                erased += _cut(database, chunks[at], doomed[ends[at] - chunks[at].size : ends[at]])
-    database.scrub()
+    erased = 0
+    for step in _steps(log):
+        if _matching(log, step, column, values):  # so far without holding up any writer
+            with log.database.transaction():
+                log.database.advance("erased", 0)
+                found = _matching(log, step, column, values)
+                erased += sum(_cut(log.database, chunk, doomed) for chunk, doomed in found)
+    log.database.scrub()
     return erased
+
+
+def _matching(
+    log: PredictionLog, step: tuple[int, int], column: str, values: pl.Series
+) -> list[tuple[Chunk, np.ndarray]]:
+    query = "SELECT * FROM chunks WHERE start >= ? AND start < ? ORDER BY start"
+    if not (chunks := [Chunk(*each) for each in log.database.query(query, *step)]):
+        return []
+    doomed = _among(_column(log, chunks, column), values)
+    ends = np.cumsum([chunk.size for chunk in chunks])
+    owners = np.unique(ends.searchsorted(np.flatnonzero(doomed), side="right"))
+    return [(chunks[at], doomed[ends[at] - chunks[at].size : ends[at]]) for at in owners]
 
 
 def _steps(log: PredictionLog) -> Iterator[tuple[int, int]]:

@@ -35,10 +35,9 @@ def add_labels(
     given = pl.DataFrame({"id": ids.cast(pl.String), "label": labels.cast(pl.String)})
     unknown: list[str] = []
     for part in given.with_columns(at=seconds(at)).iter_slices(_LABELS_AT_ONCE):
+        matched = _locate(log.database, (_by_key if by_key else _by_id)(log.database, part))
         with log.database.transaction():
-            last = log.database.advance("labels", 0)
-            matched = _locate(log.database, (_by_key if by_key else _by_id)(log.database, part))
-            _store(log.database, matched, last)
+            _store(log.database, matched, last=log.database.advance("labels", 0))
         unknown += part.join(matched, "id", "anti", maintain_order="left")["id"].to_list()
     return Receipt(given.height - len(unknown), unknown)
 
