@@ -17,9 +17,12 @@ from fullcycle.inputs import AnyInput, Views
 from fullcycle.inputs.runtime import Runner
 from fullcycle.schema.columns import Schema
 from fullcycle.schema.conform import conform
+from fullcycle.schema.grouping import Roster
 from fullcycle.storage import Document, replacing
 
 MANIFEST = "bundle.json"
+GROUPS = "groups"
+"""The view that marks each row's groups, for a model with per-group thresholds."""
 
 
 class Manifest(Document):
@@ -32,8 +35,22 @@ class Manifest(Document):
     bias: list[float]
     baseline: list[float]
     """The scores that the trivial baseline gives every row."""
+    corrected: list[str] = []
+    """The sensitive attributes for which a correction is among the ONNX files."""
+    rosters: list[Roster] = []
+    """The groups that have thresholds of their own."""
     files: dict[str, str] = {}
     """The SHA-256 of every other file in the bundle."""
+
+    @property
+    def requested(self) -> Schema:
+        """The schema whose features a request must have: the model's own, and the rosters'."""
+        needed = {grouping.column for roster in self.rosters for grouping in roster.groupings}
+        columns = [
+            column.model_copy(update={"left_out": None}) if column.name in needed else column
+            for column in self.data.columns
+        ]
+        return self.data.model_copy(update={"columns": columns})
 
 
 @dataclass(frozen=True)
@@ -47,7 +64,7 @@ class Scored:
 class Bundle:
     def __init__(self, manifest: Manifest, files: dict[str, bytes]) -> None:
         self.manifest, self.files = manifest, files
-        self.schema, self.input, self.task = manifest.data, manifest.input, manifest.data.task
+        self.schema, self.input, self.task = manifest.requested, manifest.input, manifest.data.task
         self.input.attach({n: files[n] for n in files if n not in manifest.weights})
         self._members = [(Runner(files[name]), weight) for name, weight in manifest.weights.items()]
         self._features = self.schema.features
@@ -76,9 +93,10 @@ class Bundle:
 
     def predict(self, frame: Any) -> Any:
         """`prediction` and a `probability_<class>` for each class, in the same kind of frame."""
+        answers = self.answers(self.scores(self.input.with_files(as_polars(frame))))
         if isinstance(frame, pl.DataFrame):
-            return self.answers(self.scores(frame))
-        return self.answers(self.scores(as_polars(frame))).to_pandas().set_axis(frame.index)
+            return answers
+        return answers.to_pandas().set_axis(frame.index)
 
     def answers(self, scores: np.ndarray) -> pl.DataFrame:
         chances = {f"probability_{name}": p for name, p in self.task.probabilities(scores).items()}
@@ -110,7 +128,10 @@ class Bundle:
 
     def _encode(self, typed: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, Views]]:
         for part in typed.iter_slices(self.input.batch_rows):
-            yield part, self.input.encode(part)
+            views = self.input.encode(part)
+            if rosters := self.manifest.rosters:
+                views[GROUPS] = np.hstack([roster.marks(part) for roster in rosters])
+            yield part, views
 
     def _stack(self, chunks: list[np.ndarray]) -> np.ndarray:
         return np.vstack(chunks) if chunks else np.empty((0, len(self._bias)))

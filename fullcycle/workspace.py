@@ -106,6 +106,11 @@ class Workspace:
         return self.diagnosis / "clusters.npz"
 
     @property
+    def served_scores(self) -> Path:
+        """The held-out scores after any correction for fairness, as the bundle would give them."""
+        return self.artifacts / "served_scores.npy"
+
+    @property
     def test_scores(self) -> Path:
         return self.artifacts / "test_scores.npy"
 

@@ -1,5 +1,7 @@
 """What a model must show before it is released."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from fullcycle.params.fairness import Parity
@@ -22,3 +24,7 @@ class Deploy(Section):
     """Hold a model back unless its audit is shown to pass."""
     watch: Names = Field(default_factory=list)
     """Slices that must not get worse: a column's name, or a condition in SQL such as `age < 25`."""
+    rollout: Literal["direct", "canary", "shadow"] = "direct"
+    """How a model that passes replaces the live one: at once, or after a trial on real traffic."""
+    share: Share = 0.1
+    """The share of requests that a model on trial gets."""

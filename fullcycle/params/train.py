@@ -13,6 +13,7 @@ from pydantic import (
 from pydantic import PositiveInt as Count
 
 from fullcycle.errors import suggestion
+from fullcycle.params.fairness import Fairness
 from fullcycle.params.section import Names, Section, Share, as_list
 
 FAMILIES = ("linear", "boosting", "forest", "mlp", "cnn", "pretrained")
@@ -124,6 +125,7 @@ class Train(Section):
     image_size: int = Field(default=64, ge=4, le=256)
     """Larger images are reduced to about this side for networks that start from nothing."""
     threshold: Threshold = Field(default_factory=Threshold)
+    fairness: Fairness = Field(default_factory=Fairness)
     linear: Linear = Field(default_factory=Linear)
     boosting: Boosting = Field(default_factory=Boosting)
     forest: Forest = Field(default_factory=Forest)

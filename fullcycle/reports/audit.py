@@ -75,6 +75,8 @@ class AuditReport(Report):
     criterion: str
     tolerance: float
     rows: int
+    rows_left_out: int = 0
+    """For lack of a label or a prediction."""
     attributes: list[Attribute] = []
     """Each sensitive column, then their intersections."""
     data: list[DataAudit] = []
@@ -118,6 +120,10 @@ class AuditReport(Report):
             for each in self.data
             if each.proxies
         ]
+        if self.rows_left_out:
+            notes.append(
+                f"Rows left out for lack of a label or prediction: {self.rows_left_out:,}."
+            )
         if self.likely_sensitive:
             names = listing(self.likely_sensitive)
             notes.append(f"To audit what looks sensitive, add to data.sensitive: {names}.")

@@ -7,9 +7,12 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from fullcycle.schema.conform import match_key
 from fullcycle.storage import Record
 
 MISSING = "(missing)"
+JOINER = " & "
+"""What stands between the names of an intersection's parts."""
 # A number with no more values than this is a code, and each value is a group.
 MOST_CODES = 12
 QUARTILES = (0.25, 0.5, 0.75)
@@ -53,6 +56,24 @@ class Grouping(Record):
         edges = [_spell(edge) for edge in self.edges]
         between = [f"{low} to under {high}" for low, high in pairwise(edges)]
         return [f"under {edges[0]}", *between, f"{edges[-1]} or more"]
+
+
+class Roster(Record):
+    """Some groups of one attribute, or of an intersection."""
+
+    groupings: list[Grouping]
+    names: list[str]
+
+    def marks(self, rows: pl.DataFrame) -> np.ndarray:
+        """A column for each group. A row of some other group has no mark."""
+        parts = [
+            each.names(rows.get_column(each.column)).cast(pl.String) for each in self.groupings
+        ]
+        own, listed = (
+            pl.select(match_key(names)).to_numpy()
+            for names in (pl.concat_str(parts, separator=JOINER), pl.lit(pl.Series(self.names)))
+        )
+        return (own == listed.T).astype(np.float32)
 
 
 def _numbers(column: pl.Series) -> pl.Series:

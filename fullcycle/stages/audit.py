@@ -1,13 +1,17 @@
 """Compares the sensitive groups on the test rows, and looks at who is in the training data."""
 
+from importlib import import_module
+
 import numpy as np
 import polars as pl
 
 from fullcycle.analysis.fairness.audit import audit_model
 from fullcycle.analysis.fairness.data import likely_sensitive, presence, proxies
 from fullcycle.analysis.fairness.groups import Partition, fit_groupings
-from fullcycle.bundle import MANIFEST, Manifest
-from fullcycle.reports.audit import AuditReport, DataAudit
+from fullcycle.analysis.held_out import HeldOut
+from fullcycle.bundle import Bundle, Manifest
+from fullcycle.params.fairness import Fairness, Parity
+from fullcycle.reports.audit import AuditReport, DataAudit, Remedy
 from fullcycle.schema.columns import UNIT
 from fullcycle.schema.grouping import Grouping
 from fullcycle.workspace import Workspace
@@ -17,10 +21,13 @@ PROXY_BATCHES, MOST_PROXY_ROWS = 2, 20_000
 
 
 def run(workspace: Workspace) -> AuditReport:
-    manifest, settings = Manifest.read(workspace.candidate / MANIFEST), workspace.params.audit
-    schema, test = manifest.data, pl.read_parquet(workspace.split("test"))
-    learnt = pl.read_parquet([workspace.split("train"), workspace.split("dev")])
-    groupings = fit_groupings(learnt[schema.sensitive], settings.bands)
+    manifest, settings = (
+        Bundle.load(workspace.candidate, workspace.cache).manifest,
+        workspace.params.audit,
+    )
+    schema, test = manifest.data, pl.read_parquet(workspace.split("test"), glob=False)
+    learnt = pl.read_parquet([workspace.split("train"), workspace.split("dev")], glob=False)
+    groupings = fit_groupings(learnt.select(schema.sensitive), settings.bands)
     truth, scores = schema.task.encode(test), np.load(workspace.test_scores)
     report = audit_model(
         schema.task, truth, scores, test, settings, test[UNIT].to_numpy(), groupings
@@ -29,13 +36,27 @@ def run(workspace: Workspace) -> AuditReport:
         others = (c.name for c in schema.columns if c.name not in schema.task.targets)
         return report.model_copy(update={"likely_sensitive": likely_sensitive(others)})
     report.data = _audit_data(manifest, learnt, groupings)
+    if report.verdict == "fail" and settings.remedies:
+        report.remedies = _try_remedies(workspace, manifest, learnt, report)
     return report
+
+
+def _try_remedies(
+    workspace: Workspace, manifest: Manifest, learnt: pl.DataFrame, report: AuditReport
+) -> list[Remedy]:
+    # Only a failure pays for importing the training libraries.
+    remedies = import_module("fullcycle.training.mitigation.remedies")
+    shared = workspace.params.audit.model_dump(include=set(Parity.model_fields))
+    # What an earlier correction mended must stay mended.
+    failing = dict.fromkeys([*manifest.corrected, *(each.name for each in report.deciding)])
+    settings, held = Fairness(**shared, attributes=list(failing)), HeldOut.read(workspace.held_out)
+    return remedies.try_remedies(manifest, learnt, held, settings, report.tolerance)
 
 
 def _audit_data(
     manifest: Manifest, learnt: pl.DataFrame, groupings: list[Grouping]
 ) -> list[DataAudit]:
-    task, inputs = manifest.data.task, [column.name for column in manifest.data.features]
+    task, inputs = manifest.data.task, [column.name for column in manifest.requested.features]
     most = min(PROXY_BATCHES * manifest.input.batch_rows, MOST_PROXY_ROWS)
     sample = learnt.sample(min(most, learnt.height), seed=0)
     features, truth = manifest.input.summarise(sample), task.encode(learnt)

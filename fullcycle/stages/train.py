@@ -2,10 +2,12 @@
 
 import shutil
 
+import numpy as np
 import polars as pl
 
 from fullcycle.reports.train import TrainReport
 from fullcycle.schema.columns import Schema
+from fullcycle.training.mitigation.remedies import mitigate
 from fullcycle.training.outcome import train
 from fullcycle.training.setup import Setup
 from fullcycle.workspace import Workspace
@@ -14,16 +16,20 @@ from fullcycle.workspace import Workspace
 def run(workspace: Workspace) -> TrainReport:
     recipes = sorted(workspace.recipes.glob("*.parquet"))
     setup = Setup.prepare(
-        pl.read_parquet(workspace.split("train")),
-        pl.read_parquet(workspace.split("dev")),
+        pl.read_parquet(workspace.split("train"), glob=False),
+        pl.read_parquet(workspace.split("dev"), glob=False),
         Schema.read(workspace.schema),
         workspace.params.train,
         workspace.params.scope.metric,
         workspace.home,
-        {path.stem: pl.read_parquet(path) for path in recipes},
+        {path.stem: pl.read_parquet(path, glob=False) for path in recipes},
         workspace.cache,
     )
     outcome = train(setup, workspace.params.augment.always)
+    served, fairness = outcome.held_out.scores, workspace.params.train.fairness
+    if fairness.method:
+        outcome, served = mitigate(outcome, setup.rows, fairness)
+    np.save(workspace.served_scores, served)
     shutil.rmtree(workspace.candidate, ignore_errors=True)
     outcome.bundle.save(workspace.candidate)
     outcome.held_out.write(workspace.held_out)

@@ -9,11 +9,9 @@ import polars as pl
 
 from fullcycle.analysis.fairness.rates import OF_CLASSES, Answers
 from fullcycle.errors import FullcycleError, require_known
-from fullcycle.schema.grouping import Grouping
+from fullcycle.schema.grouping import JOINER, Grouping
 from fullcycle.stats.contrasts import Limited
 from fullcycle.stats.intervals import mean_limits, rate_limits
-
-JOINER = " & "
 
 
 def fit_groupings(sensitive: pl.DataFrame, bands: Mapping[str, Sequence[float]]) -> list[Grouping]:

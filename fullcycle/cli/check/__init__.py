@@ -7,6 +7,7 @@ import typer
 CHECKS = {
     "drift": "fullcycle.cli.check.drift:drift",
     "slices": "fullcycle.cli.check.slices:slices",
+    "fairness": "fullcycle.cli.check.fairness:fairness",
 }
 
 check = typer.Typer(
