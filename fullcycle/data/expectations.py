@@ -14,6 +14,13 @@ from fullcycle.errors import FullcycleError, listing
 from fullcycle.reports.validate import Finding
 
 _RULE = "fullcycle_rule"
+# Rules that hold for every row if they hold for the extremes.
+_SCREENED = (
+    REQUIRED_COLUMNS,
+    "expect_column_values_to_be_between",
+    "expect_column_values_to_not_be_null",
+)
+_LARGE = 100_000
 
 
 @dataclass
@@ -27,9 +34,7 @@ class Breaches:
 def check(rows: pl.DataFrame, expectations: list[Expectation]) -> Breaches:
     """A rule for every row marks the rows that break it. Any other rule judges the table."""
     breaches = Breaches(pl.repeat(None, rows.height, dtype=pl.String, eager=True), [])
-    for rule, result in _results(rows, expectations):
-        if result.success:
-            continue
+    for rule, result in _failures(rows, expectations):
         arguments = rule.get("kwargs", {})
         columns = [
             value
@@ -59,26 +64,51 @@ def _is_for_every_row(rule: Expectation) -> bool:
     return _is_critical(rule) and rule.get("kwargs", {}).get("mostly", 1) == 1
 
 
-def _results(rows: pl.DataFrame, rules: list[Expectation]) -> list[tuple[Expectation, Any]]:
+def _failures(rows: pl.DataFrame, rules: list[Expectation]) -> list[tuple[Expectation, Any]]:
     # It would hash the whole table twice, for a fingerprint that nothing here reads.
     pandas_execution_engine.HASH_THRESHOLD = 0
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    # Files' contents are large, and no rule can say more of them than whether they are there.
-    table = rows.with_columns(pl.col(pl.Binary).bin.size()).to_pandas()
     asset = context.data_sources.add_pandas("source").add_dataframe_asset("rows")
-    batch = asset.add_batch_definition_whole_dataframe("all").get_batch({"dataframe": table})
+    definition = asset.add_batch_definition_whole_dataframe("all")
+    # Files' contents are large, and no rule can say more of them than whether they are there.
+    rows = rows.with_columns(pl.col(pl.Binary).bin.size())
 
-    def run(numbers: list[int], detail: str) -> dict[int, Any]:
-        suite = gx.ExpectationSuite("contract", [_build(rules[at], at, rows) for at in numbers])
+    def run(table: pl.DataFrame, chosen: dict[int, Expectation], detail: str) -> dict[int, Any]:
+        if not chosen:
+            return {}
+        batch = definition.get_batch({"dataframe": table.to_pandas()})
+        suite = gx.ExpectationSuite("contract", [_build(chosen[at], at, rows) for at in chosen])
         form = {"result_format": detail, "return_unexpected_index_query": False}
-        results: list[Any] = batch.validate(suite, result_format=form).results if numbers else []
+        results: list[Any] = batch.validate(suite, result_format=form).results
         return {result.expectation_config.meta[_RULE]: result for result in results}
 
+    numbered = dict(enumerate(rules))
+    # On a large table, most rules are settled by a few rows.
+    screened = {at: _strict(rule) for at, rule in numbered.items() if rule.get("type") in _SCREENED}
+    cleared = run(_extremes(rows), screened, "BOOLEAN_ONLY") if rows.height > _LARGE else {}
+    rest = {
+        at: rule for at, rule in numbered.items() if not (at in cleared and cleared[at].success)
+    }
     # Listing the rows that break a rule is slow, so it is done only for rules that failed.
-    results = run(list(range(len(rules))), "BOOLEAN_ONLY")
-    results |= run([at for at, result in results.items() if not result.success], "COMPLETE")
+    failed = [at for at, result in run(rows, rest, "BOOLEAN_ONLY").items() if not result.success]
+    results = run(rows, {at: rules[at] for at in failed}, "COMPLETE")
     return [(rules[at], results[at]) for at in sorted(results)]
+
+
+def _extremes(rows: pl.DataFrame) -> pl.DataFrame:
+    """Each column's lowest and highest value, and a missing one if it has any."""
+    return pl.DataFrame(
+        pl.Series(
+            each.name, [each.min(), each.max(), None if each.has_nulls() else each[0]], each.dtype
+        )
+        for each in rows
+    )
+
+
+def _strict(rule: Expectation) -> Expectation:
+    kept = {k: v for k, v in rule.get("kwargs", {}).items() if k not in ("mostly", "row_condition")}
+    return {**rule, "kwargs": kept}
 
 
 def _build(rule: Expectation, number: int, rows: pl.DataFrame) -> Any:

@@ -1,8 +1,9 @@
 """Where the rows come from, what they must look like, and how they are divided."""
 
+import codecs
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from fullcycle.params.section import Names, Section, Share
 
@@ -59,6 +60,14 @@ class Data(Section):
     """The encoding of text files that are not Unicode, such as `cp1251`. Guessed unless set."""
     sheet: str | None = None
     """The sheet to read from a workbook. By default the largest that has the named columns."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _refuse_unknown_encodings(cls, name: str | None) -> str | None:
+        try:
+            return name and codecs.lookup(name).name
+        except LookupError:
+            raise ValueError(f"there is no encoding {name!r}. Name one such as cp1250.") from None
 
     @property
     def named_columns(self) -> dict[str, list[str]]:

@@ -53,9 +53,7 @@ def read_delimited(path: Path, reading: Reading) -> Iterator[pl.DataFrame]:
     with path.open(encoding=encoding, newline="") as stream:
         sample = stream.read(_SAMPLE_CHARACTERS)
         if sample.count("\0") > len(sample) / 500 + 8:
-            raise FullcycleError(
-                f"{reading.where} is not a table. Give CSV, TSV, Excel, Parquet or JSON Lines."
-            )
+            raise reading.not_a_table()
         dialect = _sniff(sample, stream, reading)
         limits.check_columns(dialect.width, reading.where)
         reading.separator = dialect.separator

@@ -4,19 +4,16 @@ import codecs
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from fullcycle.errors import FullcycleError
 from fullcycle.params.data import Data
 
 BATCH_ROWS = 250_000
 _BLOCK = 2**20
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_WINDOWS_ENCODINGS = ["cp1252", "cp1250", "cp1251", "gb18030", "cp932", "cp949", "big5"]
+_UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
+# Central European cp1250 is left to data.encoding: a few words cannot tell it from cp1252.
+_WINDOWS_ENCODINGS = ["cp1252", "cp1251", "gb18030", "cp932", "cp949", "big5"]
 
 
 @dataclass
@@ -37,25 +34,22 @@ class Reading:
     def note(self, what: str) -> None:
         self.notes.append(f"{self.where}: {what}")
 
+    def not_a_table(self) -> FullcycleError:
+        return FullcycleError(
+            f"{self.where} is not a table. Give CSV, TSV, Excel, Parquet or JSON Lines."
+        )
+
     def encoding_of(self, path: Path) -> str:
-        sample = _telling_lines(path)
-        for mark, encoding in _MARKS.items():
-            if sample.startswith(mark):
-                return encoding
-        if sample.decode(errors="ignore").encode() == sample:
-            return "utf-8-sig"
-        if chosen := self.settings.encoding:
-            try:
-                return codecs.lookup(chosen).name
-            except LookupError:
-                raise FullcycleError(f"data.encoding: there is no encoding {chosen!r}.") from None
-        fits = charset_normalizer.from_bytes(sample, cp_isolation=_WINDOWS_ENCODINGS)
-        # Where several fit equally well, take the one that is most used.
-        least = min((fit.chaos for fit in fits), default=0)
-        best = {name for fit in fits if fit.chaos <= least for name in fit.could_be_from_charset}
-        guess = next((name for name in _WINDOWS_ENCODINGS if name in best), "cp1252")
-        self.note(f"it is not UTF-8, and was read as {guess}. If that is wrong, set data.encoding.")
-        return guess
+        others = [self.settings.encoding] if self.settings.encoding else _WINDOWS_ENCODINGS
+        found = chardet.detect(
+            _telling_lines(path), include_encodings=_UNICODE + others, no_match_encoding=others[0]
+        )
+        if not found["encoding"]:
+            raise self.not_a_table()
+        encoding = codecs.lookup(found["encoding"]).name
+        if not (encoding.startswith("utf") or self.settings.encoding):
+            self.note(f"it was read as {encoding}, not UTF-8. If that is wrong, set data.encoding.")
+        return encoding
 
 
 def _telling_lines(path: Path) -> bytes:

@@ -12,7 +12,7 @@ import polars as pl
 from fullcycle.data import address
 from fullcycle.data.formats import READERS
 from fullcycle.data.media.contents import checked
-from fullcycle.data.media.files import Entry, entries, is_archive, kind_of
+from fullcycle.data.media.files import KINDS, Entry, entries, is_archive, kind_of
 from fullcycle.errors import FullcycleError
 from fullcycle.schema.columns import PATH
 from fullcycle.workspace import Workspace
@@ -63,8 +63,11 @@ class Media:
 
     def fill_in(self, rows: pl.DataFrame, ignored: list[str]) -> pl.DataFrame:
         """If a column names media files that exist, add their contents."""
-        for column in rows.select(pl.col(pl.String)).drop(ignored, strict=False):
-            sample = column.drop_nulls().head(_PEEKED).str.strip_chars()
+        first = rows.head(_PEEKED).select(pl.col(pl.String)).drop(ignored, strict=False)
+        for peeked in first:
+            if not peeked.str.contains_any(list(KINDS), ascii_case_insensitive=True).any():
+                continue
+            column, sample = rows[peeked.name], peeked.drop_nulls().str.strip_chars()
             kind, count = (Counter(map(kind_of, sample)).most_common(1) or [(None, 0)])[0]
             if kind and count > len(sample) / 2 and next(self._named(set(sample)), None):
                 return self._with_contents(rows, column, kind)
