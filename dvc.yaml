@@ -60,6 +60,7 @@ stages:
     outs:
       - artifacts/candidate
       - artifacts/held_out.npz
+      - artifacts/served_scores.npy
       - reports/train.json
 
   evaluate:
@@ -113,6 +114,7 @@ stages:
       - artifacts/fingerprints/deploy
       - artifacts/candidate
       - artifacts/held_out.npz
+      - artifacts/served_scores.npy
       - artifacts/train.parquet
       - artifacts/dev.parquet
       - artifacts/test.parquet
@@ -151,6 +153,7 @@ stages:
       - reports/monitor.json
     outs:
       - reports/report.html
+      - reports/model_card.md
 
 plots:
   - reports/plots/predicted_against_actual.json:
