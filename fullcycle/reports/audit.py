@@ -42,6 +42,12 @@ class TradeOff(Record):
     gap: float
     score: float | None
 
+    def change_from(self, before: "TradeOff", metric: str) -> str:
+        gap = f"the gap from {figure(before.gap)} to {figure(self.gap)}"
+        if before.score is None or self.score is None:
+            return gap
+        return f"{gap} and {metric} from {figure(before.score)} to {figure(self.score)}"
+
 
 class Remedy(Record):
     method: Method
@@ -59,12 +65,10 @@ class Remedy(Record):
             "constrained": "Constrained training, which needs no sensitive column to predict,",
             "thresholds": "Per-group thresholds, which need the group in every request,",
         }[self.method]
-        before, after = self.curve[0], self.best or min(self.curve, key=lambda point: point.gap)
-        moves = f"the gap from {figure(before.gap)} to {figure(after.gap)}"
+        after = self.best or min(self.curve, key=lambda point: point.gap)
+        moves = after.change_from(self.curve[0], self.metric)
         if self.best is None:
-            return f"{kind} would only take {moves}."
-        if before.score is not None and after.score is not None:
-            moves += f" and {self.metric} from {figure(before.score)} to {figure(after.score)}"
+            return f"{kind} would at best take {moves}."
         return f"{kind} would take {moves}: set train.fairness to {json.dumps(self.setting)}"
 
 

@@ -50,6 +50,11 @@ def test_an_equal_model_passes_only_with_newer_data_and_a_better_one_always():
     assert beats_live(*rivals(rng, 2000, 1.0, 0.1), "v1", MARGIN, NEWER).outcome == "fail"
 
 
+def test_a_perfect_model_with_newer_data_replaces_a_perfect_one():
+    truth = np.arange(100) % 2
+    assert passes([exam(BINARY, "roc_auc", truth, truth * 0.8 + shift) for shift in (0.1, 0.15)])
+
+
 @pytest.mark.parametrize("rows", [0, 5])
 def test_too_few_unseen_rows_hold_the_candidate(rows):
     check = beats_live(*rivals(np.random.default_rng(0), rows, 0, 3), "v1", MARGIN, NEWER)

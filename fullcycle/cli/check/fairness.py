@@ -10,8 +10,9 @@ from fullcycle.cli.output import AsJson, comma_list, print_json, print_table, sa
 from fullcycle.data.sources import read
 from fullcycle.data.types import typed
 from fullcycle.errors import FullcycleError, require_known
-from fullcycle.reports.fairness import Attribute
+from fullcycle.reports.fairness import Attribute, Rate
 from fullcycle.schema.columns import name_key
+from fullcycle.stats.estimate import figure
 
 
 def fairness(
@@ -82,15 +83,28 @@ def fairness(
 
 
 def _print_groups(attribute: Attribute) -> None:
-    output = attribute.gaps[0].output
-    rates = sorted(gap.rate for gap in attribute.gaps if gap.output == output)
+    """The criterion's rates with their intervals, then the others without."""
+    output, groups = attribute.gaps[0].output, attribute.groups
+    compared = sorted(gap.rate for gap in attribute.gaps if gap.output == output)
+    measured = dict.fromkeys(rate.name for group in groups for rate in group.rates)
+    others = [name for name in measured if name not in compared]
     say(f"\nBy {attribute.name}, about {output!r}: {attribute.verdict}", "bold")
     print_table(
-        ["Group", "Rows", *(rate.replace("_", " ").capitalize() for rate in rates)],
-        [
-            [group.name, f"{group.rows:,}", *(group.rate(rate, output) or "-" for rate in rates)]
-            for group in attribute.groups
-        ],
+        ["Group", "Rows", *map(_heading, compared)],
+        [[g.name, f"{g.rows:,}", *(g.rate(n, output) or "-" for n in compared)] for g in groups],
+    )
+    say()
+    print_table(
+        ["Group", *map(_heading, others)],
+        [[g.name, *(_value(g.rate(name, output)) for name in others)] for g in groups],
     )
     if attribute.unlisted_groups:
         say(f"{attribute.unlisted_groups:,} smaller groups were audited and are not shown.")
+
+
+def _heading(rate: str) -> str:
+    return rate.replace("_", " ").capitalize()
+
+
+def _value(rate: Rate | None) -> str:
+    return figure(rate.value) if rate else "-"

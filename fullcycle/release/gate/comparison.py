@@ -28,7 +28,8 @@ def beats_live(new: Exam, live: Exam, name: str, margin: float, ground: str | No
     change = _change("all rows", new, live)
     figures = f"its loss is {change} on {new.rows:,} rows that neither has seen"
     check = Check(name="live", outcome="pass", reason="", changes=[change])
-    no_worse = new.beats(live, margin)
+    # Nothing is within a share of a perfect score but a perfect score.
+    no_worse = new.beats(live, margin) or new.cost.value == 0
     if new.beats(live) or (no_worse and new.outscores(live)):
         check.reason = f"It is better than {name}: {figures}."
     elif no_worse and ground:
@@ -74,8 +75,6 @@ def harms_no_group(
 def _change(where: str, new: Exam, live: Exam) -> Change:
     own, other = new.cost, live.cost
     scale = max(other.value, 1e-12)
-    ratio = own.value / scale
-    share = Measure(ratio - 1, (own.influence - other.influence * ratio) / scale)
-    if own.value == other.value:
-        share = Measure(0.0, share.influence)
-    return Change(where=where, rows=new.rows, loss=interval(share, new.clusters, (-1.0, np.inf)))
+    share = (own.value - other.value) / scale
+    change = Measure(share, (own.influence - other.influence * (1 + share)) / scale)
+    return Change(where=where, rows=new.rows, loss=interval(change, new.clusters, (-1.0, np.inf)))

@@ -10,7 +10,6 @@ from fullcycle.analysis.held_out import HeldOut
 from fullcycle.bundle import Manifest
 from fullcycle.params.fairness import Fairness, Method
 from fullcycle.reports.audit import Remedy, TradeOff
-from fullcycle.stats.estimate import figure
 from fullcycle.training.mitigation.correction import Corrector
 from fullcycle.training.outcome import Outcome
 
@@ -57,9 +56,7 @@ def mitigate(
         return outcome, outcome.held_out.scores
     shifts = corrector.shifts(settings.gap)
     before, after = _measure(corrector, None, None), _measure(corrector, settings.gap, shifts)
-    moves = f"the gap from {figure(before.gap)} to {figure(after.gap)}"
-    if before.score is not None and after.score is not None:
-        moves += f" and {report.metric} from {figure(before.score)} to {figure(after.score)}"
+    moves = after.change_from(before, report.metric)
     report.findings.append(f"On held-out rows, train.fairness ({settings.method}) takes {moves}.")
     bundle = corrector.build_into(bundle, shifts)
     report.features = [column.name for column in bundle.schema.features]
