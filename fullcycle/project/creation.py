@@ -52,7 +52,7 @@ def create(project: Path, settings: SettingsFile) -> Created:
     settings.set("scope.metric", metric)
     settings.set("data.target", collection.decisions.target)
 
-    template = files("fullcycle.project") / "template" / "dvc.yaml"
+    template = files("fullcycle.project") / "template" / "stages.yaml"  # DVC would run a dvc.yaml
     write_text(project / "params.yaml", settings.text())
     write_text(project / "dvc.yaml", template.read_text(encoding="utf-8"))
     collection.draft_contract(workspace.contract)

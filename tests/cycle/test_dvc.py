@@ -127,5 +127,5 @@ def test_pandas_rows_keep_their_index(deployed):
 def test_the_repository_is_a_project_as_init_writes_it():
     root = Path(__file__).parents[2]
     assert (root / "dvc.yaml").read_text() == (
-        root / "fullcycle/project/template/dvc.yaml"
+        root / "fullcycle/project/template/stages.yaml"
     ).read_text()
