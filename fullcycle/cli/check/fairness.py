@@ -87,7 +87,7 @@ def _print_groups(attribute: Attribute) -> None:
     output, groups = attribute.gaps[0].output, attribute.groups
     compared = sorted(gap.rate for gap in attribute.gaps if gap.output == output)
     measured = dict.fromkeys(rate.name for group in groups for rate in group.rates)
-    others = [name for name in measured if name not in compared]
+    others = [name for name in measured if name not in (*compared, "label_rate")]
     say(f"\nBy {attribute.name}, about {output!r}: {attribute.verdict}", "bold")
     print_table(
         ["Group", "Rows", *map(_heading, compared)],
