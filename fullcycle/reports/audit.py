@@ -55,7 +55,7 @@ class Remedy(Record):
     curve: list[TradeOff]
     """From no mitigation to the strictest."""
     best: TradeOff | None
-    """The cheapest point that is well inside the tolerance, if there is one."""
+    """The cheapest point that is well inside the tolerance and beats the trivial baseline."""
     setting: dict[str, Any] | None
     """The value of `train.fairness` that gives it."""
 
@@ -65,10 +65,10 @@ class Remedy(Record):
             "constrained": "Constrained training, which needs no sensitive column to predict,",
             "thresholds": "Per-group thresholds, which need the group in every request,",
         }[self.method]
-        after = self.best or min(self.curve, key=lambda point: point.gap)
+        after = self.best or self.curve[-1]
         moves = after.change_from(self.curve[0], self.metric)
         if self.best is None:
-            return f"{kind} would at best take {moves}."
+            return f"{kind} would not do: the strictest takes {moves}."
         return f"{kind} would take {moves}: set train.fairness to {json.dumps(self.setting)}"
 
 

@@ -64,6 +64,20 @@ def test_the_offered_setting_replaces_an_unfair_live_model(unfair, tmp_path, met
             model.predict(rows.drop("sex"))
 
 
+def test_a_remedy_that_ruins_the_model_is_not_offered(unfair, tmp_path):
+    project, rows = unfair.copy(tmp_path / "pay"), applicants(4000)
+    # The club says too little of sex for a blind correction to work with.
+    hint = np.random.default_rng(1).normal((rows["sex"] == "M").to_numpy() * 1.0, 8).round(3)
+    pay = (pl.col("skill") + 2 * (pl.col("sex") == "M") + pl.col("years") / 10).round(3)
+    rows.with_columns(club=hint, hired=pay).write_csv(project.root / "data.csv")
+    (project.root / "contract.json").unlink()
+    project.set("scope.metric", "rmse")
+    project.set("data.positive", None)
+    blind, told = project.run_stages().report("audit")["remedies"]
+    assert blind["setting"] is None
+    assert told["best"]["score"] < told["curve"][0]["score"]
+
+
 def classes(task, rng, lean):
     raw = rng.normal(size=(len(lean), len(task.outputs))) * 1.5
     raw[:, 0] += lean

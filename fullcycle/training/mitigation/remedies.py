@@ -29,7 +29,8 @@ def try_remedies(
         aims = [round(share * tolerance, 4) for share in AIMS]
         tried = [_measure(corrector, aim, corrector.shifts(aim)) for aim in aims]
         plain = _measure(corrector, None, None)
-        gaining = [point for point in tried if point.gap < min(plain.gap, tolerance)]
+        useful = [point for point in tried if _beats_baseline(corrector, point)]
+        gaining = [point for point in useful if point.gap < min(plain.gap, tolerance)]
         inside = [point for point in gaining if point.gap <= WELL_INSIDE * tolerance]
         best = inside[0] if inside else min(gaining, key=lambda point: point.gap, default=None)
         setting = None
@@ -63,8 +64,18 @@ def mitigate(
     return replace(outcome, bundle=bundle), corrector.held_scores(shifts)
 
 
+def _beats_baseline(corrector: Corrector, point: TradeOff) -> bool:
+    """A model that tells nothing has no gaps either, and is no remedy."""
+    truth, manifest = corrector.balancer.truth, corrector.manifest
+    task, metric = corrector.task, corrector.task.metric(manifest.metric)
+    trivial = task.score(manifest.metric, truth, np.broadcast_to(manifest.baseline, truth.shape))
+    if point.score is None or trivial is None or trivial == metric.bounds[metric.sign > 0]:
+        return True
+    return (point.score - trivial) * metric.sign > 0
+
+
 def _measure(corrector: Corrector, aim: float | None, shifts: np.ndarray | None) -> TradeOff:
     balancer = corrector.balancer
     scores = balancer.scores if shifts is None else corrector.sample_scores(shifts)
     score = corrector.task.score(corrector.manifest.metric, balancer.truth, scores)
-    return TradeOff(aim=aim, gap=balancer.gap(scores), score=score)
+    return TradeOff(aim=aim, gap=round(balancer.gap(scores), 4), score=score)
