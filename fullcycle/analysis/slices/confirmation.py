@@ -1,4 +1,4 @@
-"""Searches for slices on half of the rows, and keeps those that the other half confirms."""
+"""Searches for slices on some of the rows, and keeps those that the others confirm."""
 
 from collections.abc import Collection, Sequence
 
@@ -14,7 +14,8 @@ from fullcycle.stats.measure import mean, ratio
 from fullcycle.stats.multiple import benjamini_hochberg
 
 FALSE_DISCOVERY_RATE = 0.05
-MOST_SEARCHED_ROWS = 50_000
+# Picking a rule out of millions takes more evidence than confirming one.
+SEARCHED, MOST_SEARCHED_ROWS = 0.65, 50_000
 # With fewer groups than this, a slice is a claim about these groups' rows, not about new groups.
 LEAST_UNITS = 60
 # Slices that share more than this of their rows are one finding.
@@ -37,7 +38,7 @@ def weak_slices(
     if units.max(initial=0) < LEAST_UNITS:
         units = np.arange(len(errors))
     draws = np.random.default_rng(seed).permutation(units.max(initial=0) + 1)[units]
-    searched = draws < draws.max(initial=0) * min(0.5, MOST_SEARCHED_ROWS / max(len(errors), 1))
+    searched = draws < draws.max(initial=0) * min(SEARCHED, MOST_SEARCHED_ROWS / max(len(errors), 1))
     fresh = ~searched
     if not searched.any() or not np.ptp(errors[fresh]):
         return []

@@ -32,7 +32,8 @@ def slices(
     """Find the groups of rows on which any model does worst."""
     if bool(error) == bool(label or prediction) or bool(label) != bool(prediction):
         raise FullcycleError("Give both --label and --prediction, or else --error alone.")
-    rows = read(source)
+    if (rows := read(source)).is_empty():
+        raise FullcycleError(f"{source} has no rows.")
 
     def column(name: str, option: str) -> pl.Series:
         name = {name_key(each): each for each in rows.columns}.get(name_key(name), name)
