@@ -52,6 +52,10 @@ class Allowance:
     def scored_rows(self) -> int:
         return SCORED_CELLS // self.width
 
+    def stopping_rows(self, rows: int) -> int:
+        """How many dev rows tell a fit on `rows` when to stop."""
+        return max(rows // 4, 200) if self.slow else max(rows, 2_000)
+
     def reference_rows(self, width: int) -> int:
         return min(self.rows, REFERENCE_CELLS * GENEROSITY[self.effort] // (self.outputs * width))
 

@@ -12,6 +12,7 @@ from fullcycle.training.families.baseline import Baseline
 from fullcycle.training.setup import Setup
 
 BASELINE = "baseline"
+MOST_EPOCHS = 15
 # Parts an entry's name into its learner and its recipe.
 JOINT = " + "
 
@@ -48,7 +49,7 @@ class Lineup:
         self.families = list(dict.fromkeys(map(family_of, self._members)))
         # Left alone, a network would spend as many steps on a sample as it did on all the rows.
         self._epochs = {
-            f"train.{_section(each.name)}.epochs": len(each.curve.dev)
+            f"train.{_section(each.name)}.epochs": min(len(each.curve.dev), MOST_EPOCHS)
             for each in report.leaderboard
             if each.name in self._members and each.curve
         }

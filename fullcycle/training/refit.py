@@ -104,14 +104,15 @@ class Refitter:
         return self._trained(entries, self._order[:rows])
 
     def _trained(self, entries: Sequence[Entry], rows: np.ndarray) -> Candidate:
-        folds = [Fold(np.sort(rows), self.judging)]
-        with redirect_stdout(io.StringIO()):  # networks report each epoch
-            for entry in entries:
-                entry.run(self._pool, folds)
-        # A fit that diverged counts as one that learnt nothing.
-        for entry in entries:
-            entry.raws = [np.nan_to_num(entry.raws[0], posinf=0, neginf=0)]
-        return Candidate.judge(self._problem, self._pool, folds, list(entries))
+        fold, judged = Fold(np.sort(rows), self.judging), self._pool.take(self.judging)
+        # Scoring every dev row after each round or epoch would cost more than a small fit does.
+        stopping = judged.sample(self._allowance.stopping_rows(len(rows)))
+        for entry in (each for each in entries if not each.models):
+            with redirect_stdout(io.StringIO()):  # networks report each epoch
+                model = entry.learner.fit(entry.training_rows(self._pool, fold.fit), stopping)
+            # A fit that diverged counts as one that learnt nothing.
+            entry.models, entry.raws = [model], [_finite(model.raw(judged))]
+        return Candidate.judge(self._problem, self._pool, [fold], list(entries))
 
     def _described(self, team: Candidate, rows: np.ndarray) -> Fit:
         seen = self._pool.take(rows[:TRAIN_SAMPLE])
@@ -125,8 +126,12 @@ class Refitter:
         return self._blended(team, [entry.models[0].raw(examples) for entry in team.entries])
 
     def _blended(self, team: Candidate, raws: list[np.ndarray]) -> np.ndarray:
-        return self._problem.scores(team.blend(list(np.nan_to_num(raws, posinf=0, neginf=0))))
+        return self._problem.scores(team.blend([_finite(raw) for raw in raws]))
 
     def _width(self) -> int:
         views = self._problem.input.encode(self._setup.rows.head(1))
         return views["dense"].size + sum(VIEW_WIDTHS.get(name, 0) for name in views.makers)
+
+
+def _finite(raw: np.ndarray) -> np.ndarray:
+    return np.nan_to_num(raw, posinf=0, neginf=0)

@@ -38,7 +38,9 @@ def weak_slices(
     if units.max(initial=0) < LEAST_UNITS:
         units = np.arange(len(errors))
     draws = np.random.default_rng(seed).permutation(units.max(initial=0) + 1)[units]
-    searched = draws < draws.max(initial=0) * min(SEARCHED, MOST_SEARCHED_ROWS / max(len(errors), 1))
+    searched = draws < draws.max(initial=0) * min(
+        SEARCHED, MOST_SEARCHED_ROWS / max(len(errors), 1)
+    )
     fresh = ~searched
     if not searched.any() or not np.ptp(errors[fresh]):
         return []
