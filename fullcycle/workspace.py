@@ -49,6 +49,11 @@ class Workspace:
         return self.root / "contract.json"
 
     @property
+    def labelled_traffic(self) -> Path:
+        """Retraining's snapshot, which DVC tracks as data."""
+        return self.home / "labelled_traffic"
+
+    @property
     def error_tags(self) -> Path:
         return self.home / "review" / "tags.csv"
 

@@ -4,40 +4,54 @@ import time
 from contextvars import ContextVar
 from pathlib import Path
 
-from prefect import flow, task
+from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture
 
 from fullcycle.flows.dvc import dvc, stage_graph, stop_all
 from fullcycle.flows.progress import Progress
-from fullcycle.storage import locked
+from fullcycle.flows.turns import skipped, turn
 from fullcycle.workspace import Workspace
 
 # Not a parameter of the flow, because Prefect stores those.
 _progress: ContextVar[Progress] = ContextVar("progress")
 
 
-def run_cycle(workspace: Workspace, progress: Progress) -> None:
+def report_to(progress: Progress) -> None:
     _progress.set(progress)
+
+
+def run_cycle(workspace: Workspace, progress: Progress) -> None:
+    report_to(progress)
     cycle(str(workspace.root))
 
 
 @flow(name="fullcycle-cycle")
-def cycle(project: str) -> None:
+def cycle(project: str, scheduled: bool = False) -> State | None:
     workspace = Workspace(Path(project))
-    busy = f"Another run is in progress in {project}. Wait for it to end."
-    with locked(workspace.cache / "run.lock", busy):
-        futures: dict[str, PrefectFuture[None]] = {}
-        try:
-            for stage, needs in stage_graph(workspace.root).items():
+    with turn(workspace, "cycle", scheduled) as needed:
+        if not needed:
+            return skipped()
+        run_stages(workspace)
+    return None
+
+
+def run_stages(workspace: Workspace) -> None:
+    """Call it from a flow that has its turn."""
+    futures: dict[str, PrefectFuture[None]] = {}
+    try:
+        for stage, needs in stage_graph(workspace.root).items():
+            if not stage.endswith(".dvc"):  # data that DVC tracks, with nothing to run
                 named = reproduce.with_options(name=stage)
-                earlier = [futures[need] for need in needs]
-                futures[stage] = named.submit(project, stage, return_state=False, wait_for=earlier)
-            # Let the other branches finish before a failure ends the flow.
-            for future in futures.values():
-                future.wait()
-        finally:
-            stop_all()
+                earlier = [futures[need] for need in needs if need in futures]
+                futures[stage] = named.submit(
+                    str(workspace.root), stage, return_state=False, wait_for=earlier
+                )
+        # Let the other branches finish before a failure ends the flow.
+        for future in futures.values():
+            future.wait()
+    finally:
+        stop_all()
     for future in futures.values():
         future.result()
 

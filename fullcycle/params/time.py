@@ -20,3 +20,11 @@ def parse_duration(given: Any) -> timedelta:
 
 
 Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
+
+
+def in_words(length: timedelta) -> str:
+    """In the largest unit that measures it exactly."""
+    for letter, unit in reversed(_UNITS.items()):
+        if not length % (one := timedelta(**{unit: 1})):
+            return f"{length // one}{letter}"
+    return f"{length.total_seconds():g}s"

@@ -18,7 +18,7 @@ def _sources(workspace: Workspace) -> object:
     if workspace.linked_files.exists():
         return None
     data = workspace.params.data
-    files = [workspace.corrections, workspace.contract]
+    files = [workspace.labelled_traffic, workspace.corrections, workspace.contract]
     for source in filter(None, [data.source, data.test_source]):
         if (found := local_files(source, workspace.home)) is None:
             return None

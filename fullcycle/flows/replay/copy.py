@@ -1,0 +1,62 @@
+"""Makes a project like another, which can reach neither its log nor its webhook."""
+
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from ruamel.yaml import YAML
+
+from fullcycle.data.address import is_callable, is_path
+from fullcycle.data.traffic import Snapshot
+from fullcycle.errors import FullcycleError
+from fullcycle.params import read_yaml
+from fullcycle.project.repository import set_up_repository
+from fullcycle.storage import make_private_folder, write_text
+from fullcycle.workspace import Workspace
+
+_MARK = ".replay"
+_REPLACED: dict[str, dict[str, Any]] = {
+    "serve": {"log_url": None, "keep_days": None},
+    "monitor": {"webhook": None},
+    "deploy": {"rollout": "direct"},
+}
+
+
+def copy_project(original: Workspace, folder: Path, source_rows: int | None) -> Workspace:
+    """It reads the same source, up to `source_rows`. An earlier replay in `folder` is replaced."""
+    if (folder / _MARK).exists():
+        shutil.rmtree(folder)
+    if folder.is_file() or any(folder.glob("*")):
+        raise FullcycleError(
+            f"{folder} holds files that are not a replay's. Choose another --into."
+        )
+    write_text(folder / _MARK, "")
+    sys.path.append(str(original.home))  # for code that is named as `module:function`
+    settings = _anchored(read_yaml(original.root / "params.yaml"), original.home)
+    for key in ("source", "test_source"):
+        if (source := settings["data"].get(key)) and is_path(source):
+            settings["data"][key] = str(original.home / Path(source).expanduser())
+    for section, changes in _REPLACED.items():
+        for name in changes.keys() & (settings.get(section) or {}).keys():
+            settings[section][name] = changes[name]
+    YAML().dump(settings, folder / "params.yaml")
+    for name in ("dvc.yaml", "contract.json"):
+        if (original.root / name).exists():
+            shutil.copyfile(original.root / name, folder / name)
+    copy = Workspace(make_private_folder(folder))
+    set_up_repository(folder, ["params.yaml", "dvc.yaml"])
+    Snapshot(source_rows=source_rows).save(copy.labelled_traffic, pl.DataFrame())
+    return copy
+
+
+def _anchored(setting: Any, home: Path) -> Any:
+    """With the user's own files of code named by their full paths."""
+    if isinstance(setting, dict):
+        return {name: _anchored(value, home) for name, value in setting.items()}
+    if isinstance(setting, list):
+        return [_anchored(value, home) for value in setting]
+    if isinstance(setting, str) and is_callable(setting) and ".py:" in setting:
+        return str(home / setting)
+    return setting
