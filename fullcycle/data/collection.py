@@ -13,6 +13,7 @@ from fullcycle.data.frames import stack
 from fullcycle.data.snapshot import type_rows
 from fullcycle.data.sources import Reader
 from fullcycle.data.target import Target, guess_target, read_target
+from fullcycle.data.traffic import add_traffic
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.params.data import Data
 from fullcycle.reports.collect import CollectReport, ColumnSummary
@@ -38,7 +39,11 @@ class Collection:
 
 
 def collect(
-    settings: Data, home: Path, contract: Path, corrections: Path | None = None
+    settings: Data,
+    home: Path,
+    contract: Path,
+    corrections: Path | None = None,
+    traffic: Path | None = None,
 ) -> Collection:
     agreed = Contract.read(contract)
     reader = Reader(home, settings, expected=list(agreed.decisions.kinds))
@@ -60,10 +65,14 @@ def collect(
     if target.merged:
         pairs = [f"{rare!r} as {usual!r}" for rare, usual in sorted(target.merged.items())]
         notes.append(f"Two spellings of a label were read as one: {', '.join(pairs[:5])}.")
+    unlabelled = given.height - rows.height
+    if traffic:
+        rows, schema, said = add_traffic(rows, schema, traffic)
+        notes += said
     if corrections and corrections.exists():
         rows, said = apply_corrections(rows, schema, corrections)
         notes += said
-    report = _report(rows, schema, given.height, notes)
+    report = _report(rows, schema, unlabelled, notes)
     report.skipped_files = reader.skipped
     decisions = Decisions.of(schema, settings, identifiers)
     return Collection(rows, schema, report, decisions, reader.linked)
@@ -132,13 +141,13 @@ def _check_test_labels(rows: pl.DataFrame, schema: Schema) -> None:
         )
 
 
-def _report(rows: pl.DataFrame, schema: Schema, read: int, notes: list[str]) -> CollectReport:
+def _report(rows: pl.DataFrame, schema: Schema, unlabelled: int, notes: list[str]) -> CollectReport:
     task = schema.task
     classes = task.classes if isinstance(task, Classifier) else []
     counts = dict(memberships(rows, task)["label"].value_counts().iter_rows())
     return CollectReport(
         rows=rows.height,
-        unlabelled=read - rows.height,
+        unlabelled=unlabelled,
         test_rows=int(rows[GIVEN_TEST].sum()),
         task=task.name,
         target=schema.label_columns or task.targets,

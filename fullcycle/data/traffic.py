@@ -1,6 +1,5 @@
 """Labelled traffic as training data. It reaches `collect` only through this snapshot."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +7,6 @@ import polars as pl
 
 from fullcycle.data.artifacts import write_rows
 from fullcycle.data.classes import memberships
-from fullcycle.data.collection import Collection
 from fullcycle.errors import FullcycleError
 from fullcycle.schema.columns import GIVEN_TEST, PROBLEM, ROW, Schema
 from fullcycle.storage import Document
@@ -36,39 +34,29 @@ class Snapshot(Document):
         self.write(folder / _TERMS)
 
 
-def with_traffic(collection: Collection, folder: Path) -> Collection:
-    """The source's rows, then those of the snapshot in `folder` if there is one."""
+def add_traffic(
+    rows: pl.DataFrame, schema: Schema, folder: Path
+) -> tuple[pl.DataFrame, Schema, list[str]]:
+    """The source's rows, then those of the snapshot if there is one, and what to tell the user."""
     if not (folder / _TERMS).exists():
         if (pointer := folder.with_suffix(".dvc")).exists():
             raise FullcycleError(
                 f"{folder.name}/ is missing, with the labelled traffic that {pointer.name} stands "
                 f"for. Run `dvc pull`, or delete {pointer.name} to train on the source alone."
             )
-        return collection
-    terms, schema = Snapshot.read(folder / _TERMS), collection.schema
-    given = collection.rows.filter(GIVEN_TEST)
-    source = in_time_order(collection.rows.filter(~pl.col(GIVEN_TEST)), schema)[: terms.source_rows]
+        return rows, schema, []
+    terms, notes = Snapshot.read(folder / _TERMS), []
+    both = in_time_order(rows.filter(~pl.col(GIVEN_TEST)), schema)[: terms.source_rows]
     traffic = pl.read_parquet(folder / _ROWS, glob=False)
-    if schema.task.targets[0] not in traffic.columns:
-        traffic = source.clear()  # it was labelled for another target
-    else:
-        traffic = _like(source, traffic, schema, terms.held_out)
-    both = pl.concat([source, traffic])
+    if schema.task.targets[0] in traffic.columns:
+        both = pl.concat([both, _like(both, traffic, schema, terms.held_out)])
+        notes.append(f"{traffic.height:,} rows are labelled traffic, from {folder.name}/.")
+    elif traffic.height:
+        notes.append(f"{folder.name}/ was labelled for another target, and is not used.")
     kept = both.tail(terms.recent_rows or both.height)
-    rows, schema = _with_new_classes(pl.concat([kept, given]), schema)
-
-    remarks = [f"{traffic.height:,} rows are labelled traffic, from {folder.name}/."] * bool(
-        traffic.height
-    )
     if older := both.height - kept.height:
-        remarks.append(f"retrain.recent_rows left out the oldest {older:,} rows.")
-    counts = dict(memberships(rows, schema.task)["label"].value_counts().iter_rows())
-    report = collection.report.model_copy(deep=True)
-    report.rows, report.remarks = rows.height, remarks + report.remarks
-    report.classes = {name: counts.get(name, 0) for name in getattr(schema.task, "classes", [])}
-    for column in report.columns:
-        column.missing = rows[column.name].null_count()
-    return replace(collection, rows=rows, schema=schema, report=report)
+        notes.append(f"retrain.recent_rows left out the oldest {older:,} rows.")
+    return *_with_new_classes(pl.concat([kept, rows.filter(GIVEN_TEST)]), schema), notes
 
 
 def in_time_order(rows: pl.DataFrame, schema: Schema) -> pl.DataFrame:

@@ -75,8 +75,10 @@ def _catch_up(
         if is_live and (rows := recent_rows(log, history, progress).rows).height:
             progress.breaches, evidence = check_contract(subject, rows)
             _record(history, progress, evidence, rows[AT][-1])
-    if measure_windows(subject, log, history, labels) and is_live:
-        progress = Progress.of(history, version)
+    measure_windows(subject, log, history, labels)
+    progress = Progress.of(history, version)
+    if is_live and progress.judged < progress.label_cursor:
+        progress.judged = progress.label_cursor
         if seen := newest_outcomes(subject, log, SPANS[-1]):
             progress.labelled, evidence = judge_labels(subject, seen)
             if progress.labels - len(seen.truth) < subject.workspace.params.retrain.probation:

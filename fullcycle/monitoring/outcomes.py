@@ -50,13 +50,13 @@ class Outcomes:
         )
 
 
-def measure_windows(subject: Subject, log: PredictionLog, history: History, end: int) -> bool:
-    """Take in the labels up to the cursor `end`. Returns whether there were any."""
+def measure_windows(subject: Subject, log: PredictionLog, history: History, end: int) -> None:
+    """Take in the labels up to the cursor `end`."""
     progress = Progress.of(history, subject.version)
     query = """SELECT position, corrected FROM labels
         WHERE version = ? AND sequence > ? AND sequence <= ?"""
     if not (new := log.database.query(query, subject.version, progress.label_cursor, end)):
-        return False
+        return
     positions, corrected = np.array(sorted(new)).T
     query = """SELECT number, first, last FROM windows
         WHERE version = ? AND first <= ? ORDER BY first DESC LIMIT 1"""
@@ -74,7 +74,6 @@ def measure_windows(subject: Subject, log: PredictionLog, history: History, end:
     progress.label_cursor = end
     progress.labels += int((corrected == 0).sum())
     progress.save(history)
-    return True
 
 
 def newest_outcomes(subject: Subject, log: PredictionLog, most: int) -> Outcomes | None:

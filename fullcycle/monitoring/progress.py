@@ -18,6 +18,8 @@ class Progress(Record):
     filling: int | None = None
     """The number of the newest window, and of the incomplete one."""
     label_cursor: int = 0
+    judged: int = 0
+    """The same cursor for alerts, which only the live version has."""
     labels: int = 0
     labelled: Labelled | None = None
     breaches: dict[str, float] = {}

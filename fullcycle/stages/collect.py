@@ -2,7 +2,6 @@
 
 from fullcycle.data.artifacts import write_rows
 from fullcycle.data.collection import collect
-from fullcycle.data.traffic import with_traffic
 from fullcycle.reports.collect import CollectReport
 from fullcycle.storage import write_text
 from fullcycle.workspace import Workspace
@@ -10,9 +9,12 @@ from fullcycle.workspace import Workspace
 
 def run(workspace: Workspace) -> CollectReport:
     collection = collect(
-        workspace.params.data, workspace.home, workspace.contract, workspace.corrections
+        workspace.params.data,
+        workspace.home,
+        workspace.contract,
+        workspace.corrections,
+        workspace.labelled_traffic,
     )
-    collection = with_traffic(collection, workspace.labelled_traffic)
     write_rows(collection.rows, workspace.snapshot)
     collection.schema.write(workspace.schema)
     collection.draft_contract(workspace.contract)

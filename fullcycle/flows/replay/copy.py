@@ -13,7 +13,7 @@ from fullcycle.data.traffic import Snapshot
 from fullcycle.errors import FullcycleError
 from fullcycle.params import read_yaml
 from fullcycle.project.repository import set_up_repository
-from fullcycle.storage import make_private_folder, write_text
+from fullcycle.storage import make_private_folder, replacing, write_text
 from fullcycle.workspace import Workspace
 
 _MARK = ".replay"
@@ -42,9 +42,10 @@ def copy_project(original: Workspace, folder: Path, source_rows: int | None) -> 
         for name in changes.keys() & (settings.get(section) or {}).keys():
             settings[section][name] = changes[name]
     YAML().dump(settings, folder / "params.yaml")
-    for name in ("dvc.yaml", "contract.json"):
-        if (original.root / name).exists():
-            shutil.copyfile(original.root / name, folder / name)
+    for file in (original.root / "dvc.yaml", original.contract, original.corrections):
+        if file.exists():
+            with replacing(folder / file.relative_to(original.root)) as scratch:
+                shutil.copyfile(file, scratch)
     copy = Workspace(make_private_folder(folder))
     set_up_repository(folder, ["params.yaml", "dvc.yaml"])
     Snapshot(source_rows=source_rows).save(copy.labelled_traffic, pl.DataFrame())
