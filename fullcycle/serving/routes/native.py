@@ -16,7 +16,7 @@ from fullcycle.serving.rows import Row, as_texts
 from fullcycle.serving.service import Service, service_of
 from fullcycle.tasks import Multilabel
 
-router = APIRouter()
+router = APIRouter(tags=["Fullcycle"])
 router.post("/predict")(predict)
 router.get("/health")(health)
 
