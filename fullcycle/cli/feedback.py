@@ -25,7 +25,7 @@ def feedback(
     """Give the true labels of earlier predictions."""
     workspace = Workspace.find()
     registry, settings = Registry(workspace.registry), workspace.params.serve
-    schema = Manifest.read(registry.bundle(registry.live()) / MANIFEST).data
+    schema = Manifest.read(registry.bundle(registry.live()) / MANIFEST).requested
     expected = [ID, LABEL, *filter(None, [settings.key])]
     rows = Reader(Path(), workspace.params.data, schema, expected).read(source)
     taken = take_feedback(rows, PredictionLog.of(workspace), schema, settings, new_classes)

@@ -102,4 +102,4 @@ def _erase_matching(workspace: Workspace, where: str) -> int:
 
 
 def _schema(registry: Registry, version: int) -> Schema:
-    return Manifest.read(registry.bundle(version) / MANIFEST).data
+    return Manifest.read(registry.bundle(version) / MANIFEST).requested

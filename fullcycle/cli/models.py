@@ -1,5 +1,6 @@
 """`fullcycle models`"""
 
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Annotated
@@ -8,7 +9,7 @@ import typer
 
 from fullcycle.cli.output import AsJson, print_json, print_table, say
 from fullcycle.errors import FullcycleError
-from fullcycle.release.catalogue import catalogue, timeline
+from fullcycle.release.catalogue import catalogue, objections, timeline
 from fullcycle.release.export import export_version
 from fullcycle.release.history import Mode
 from fullcycle.release.loading import load
@@ -20,12 +21,14 @@ models = typer.Typer(help="List, promote, roll back and export versions.", no_ar
 
 
 def _number(text: str) -> int:
-    return int(str(text).lower().removeprefix("v"))
+    if not (digits := str(text).lower().removeprefix("v")).isdecimal():
+        raise typer.BadParameter(f"{text!r} is not a version, such as 3 or v3.")
+    return int(digits)
 
 
 _VERSION = typer.Argument(parser=_number, metavar="VERSION", help="Such as 3 or v3.")
 Reason = Annotated[str, typer.Option(help="Why. It is kept in the history.")]
-Share = Annotated[float | None, typer.Option(min=0.0001, max=1, metavar="SHARE")]
+_share = partial(typer.Option, min=0.0001, max=1, metavar="SHARE")
 _DAY = "%Y-%m-%d %H:%M"
 
 
@@ -68,8 +71,9 @@ def history(as_json: AsJson = False) -> None:
 def promote(
     version: Annotated[int, _VERSION],
     reason: Reason = "Promoted by hand.",
-    canary: Share = None,
-    shadow: Share = None,
+    canary: Annotated[float | None, _share(help="It answers this share first.")] = None,
+    shadow: Annotated[float | None, _share(help="It scores this share, unseen.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Even if the gate held it.")] = False,
     manual: Annotated[bool, typer.Option("--manual", help="Leave a trial's end to me.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -80,6 +84,14 @@ def promote(
     with registry.changing():
         live = registry.history().live
         load(registry.bundle(registry.version(version).number))
+        never_answers = shadow and manual
+        if version != live and not never_answers and (against := objections(registry, version)):
+            if not force:
+                raise FullcycleError(
+                    f"The gate held v{version} back. {against} To release it all the same, "
+                    "add --force, and say why with --reason."
+                )
+            reason = f"{reason} Forced past the gate: {against}"
         if share := canary or shadow:
             mode: Mode = "canary" if canary else "shadow"
             registry.start_trial(version, mode, share, reason, automatic=not manual)

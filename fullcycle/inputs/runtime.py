@@ -34,6 +34,7 @@ class Runner:
         self._is_trees = b"TreeEnsembleRegressor" in graph
         options.intra_op_num_threads = 1 if self._is_trees else 0
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        self._outputs = [each.name for each in self._session.get_outputs()]
         self.views = sorted({each.name.split(".")[0] for each in self._session.get_inputs()})
 
     def outputs(self, views: Mapping[str, Any]) -> list[np.ndarray]:
@@ -42,13 +43,13 @@ class Runner:
             view = views[name]
             feed |= {name: view} if isinstance(view, np.ndarray) else _padded(name, view)
         if not self._is_trees or (rows := len(next(iter(feed.values())))) <= _SHARE_ROWS:
-            return self._session.run(None, feed)
+            return self._session.run(self._outputs, feed)
         shares = [
             {name: values[start : start + _SHARE_ROWS] for name, values in feed.items()}
             for start in range(0, rows, _SHARE_ROWS)
         ]
         with ThreadPoolExecutor(os.cpu_count()) as threads:
-            results = threads.map(partial(self._session.run, None), shares)
+            results = threads.map(partial(self._session.run, self._outputs), shares)
             return [np.concatenate(parts) for parts in zip(*results, strict=True)]
 
     def __call__(self, views: Mapping[str, Any]) -> np.ndarray:

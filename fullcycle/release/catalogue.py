@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from fullcycle.release.evidence import VERDICT
 from fullcycle.release.history import History
 from fullcycle.release.registry import Registry
+from fullcycle.reports.deploy import Verdict
 from fullcycle.reports.evaluate import EvaluateReport
 from fullcycle.storage import Document
 
@@ -49,6 +51,15 @@ def catalogue(registry: Registry) -> list[Entry]:
             )
         )
     return entries
+
+
+def objections(registry: Registry, version: int) -> str:
+    """Why the gate held a version back, if it did and the version has never been live."""
+    stored = registry.folder(version) / VERDICT
+    if not stored.exists() or any(each.version == version for each in registry.history().events):
+        return ""
+    verdict = Verdict.read(stored)
+    return "" if verdict.passed else " ".join(verdict.reasons)
 
 
 def timeline(history: History) -> list[Step]:

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from fullcycle.bundle import Bundle
 from fullcycle.errors import FullcycleError
+from fullcycle.release.evidence import CARD
 from fullcycle.release.example import EXAMPLE, example_row
 from fullcycle.release.history import Event, History
 from fullcycle.release.registry import Registry, signed
@@ -54,6 +55,8 @@ def export_version(workspace: Workspace, number: int, out: Path) -> list[str]:
         texts[template.name.removesuffix(".txt")] = Template(template.read_text()).substitute(words)
     with replacing(out.resolve()) as scratch:
         shutil.copytree(registry.bundle(number), scratch / "bundle")
+        if (card := registry.folder(number) / CARD).exists():
+            shutil.copyfile(card, scratch / CARD)
         for file in files:
             (scratch / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(_SOURCE / file, scratch / file)

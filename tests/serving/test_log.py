@@ -116,7 +116,8 @@ def test_a_rivals_scores_come_with_the_labels(log):
 
 def test_traffic_is_counted_by_period_with_latency_quantiles(log):
     latency = np.random.default_rng(0).lognormal(-6, 1, 2000)
-    add(log, 0, 2000, at=NOON, latency=latency)
+    for part in np.split(latency, [50, 100]):
+        add(log, 0, len(part), at=NOON, latency=part)
     add(log, 0, 2, at=pl.Series([NOON + timedelta(minutes=m) for m in (5, 70)]))
     hours = traffic(log)
     assert hours["predictions"].to_list() == [2001, 1]

@@ -8,7 +8,9 @@ import pytest
 
 from fullcycle.errors import FullcycleError
 from fullcycle.monitoring.trial import judge, review_trial, trial_standing
+from fullcycle.release.evidence import VERDICT
 from fullcycle.release.registry import Registry
+from fullcycle.reports.deploy import Check, Verdict
 from fullcycle.stats.measure import mean
 from tests.projects import customers
 from tests.serving.servers import ROW, add_version, chance, eventually, predict, serving
@@ -45,6 +47,15 @@ def test_a_later_run_does_not_undo_a_rollback(project):
         registry.make_live(version, "promote", "")
     registry.roll_back("")
     assert project.run_stages("deploy").report("deploy")["version"] == registry.live() == worse
+
+
+def test_a_held_version_is_promoted_only_by_force(project):
+    registry, version = Registry(project.workspace.registry), add_version(project, 1)
+    failed = Check(name="live", outcome="fail", reason="It is worse.")
+    Verdict(against=1, checks=[failed]).write(registry.folder(version) / VERDICT)
+    assert "It is worse." in project.fullcycle("models", "promote", version, ok=False).stderr
+    assert models(project, "promote", version, "--force")["live"] == version
+    assert "Forced past the gate" in registry.history().events[-1].reason
 
 
 def test_a_damaged_version_is_not_promoted(project):

@@ -156,6 +156,8 @@ class Sqlite(Database):
         connection = sqlite3.connect(self.path, _PATIENCE_SECONDS, isolation_level=None)
         # A commit then outlives the process without waiting for the disk.
         connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
+        # A checkpoint does wait for it, so they are kept to one commit in a thousand or so.
+        connection.execute("PRAGMA wal_autocheckpoint = 5000")
         return connection
 
     def _create(self) -> None:

@@ -1,7 +1,9 @@
 """Traffic and latency by time, from counts that are kept up as predictions are stored."""
 
+from bisect import bisect_left
 from collections import Counter
 from datetime import datetime, timedelta
+from math import isnan
 
 import numpy as np
 import polars as pl
@@ -11,15 +13,19 @@ from fullcycle.monitoring.log.database import Database
 
 _MINUTE, _HOUR = 60, 3600
 # Latency is counted in bands, each 19% wider than the one before. Band 0 is for no latency.
-_EDGES = 1e-4 * 2 ** (np.arange(80) / 4)
+_EDGES = [1e-4 * 2 ** (step / 4) for step in range(80)]
+_FEW = 64
 _ADD = """INSERT INTO totals VALUES (?, ?, ?, ?, ?) ON CONFLICT (grain, start, version, band)
     DO UPDATE SET predictions = totals.predictions + excluded.predictions"""
 _QUANTILES = {"latency_p50": 0.5, "latency_p95": 0.95, "latency_p99": 0.99}
 
 
 def add_to_totals(database: Database, version: int, at: np.ndarray, latency: np.ndarray) -> None:
-    bands = np.where(np.isnan(latency), 0, _EDGES[:-1].searchsorted(latency) + 1)
-    cells = Counter(((at // _MINUTE).astype(np.int64) * 100 + bands).tolist())
+    if len(at) > _FEW:
+        bands = np.where(np.isnan(latency), 0, np.searchsorted(_EDGES, latency) + 1)
+        cells = Counter(((at // _MINUTE).astype(np.int64) * 100 + bands).tolist())
+    else:
+        cells = Counter(map(_cell, at.tolist(), latency.tolist()))
     database.for_each(
         _ADD,
         [
@@ -28,6 +34,11 @@ def add_to_totals(database: Database, version: int, at: np.ndarray, latency: np.
             for grain in (_MINUTE, _HOUR)
         ],
     )
+
+
+def _cell(at: float, latency: float) -> int:
+    """A minute and a band as one number."""
+    return int(at // _MINUTE) * 100 + (0 if isnan(latency) else bisect_left(_EDGES, latency) + 1)
 
 
 def traffic(
@@ -51,7 +62,7 @@ def traffic(
     types = dict.fromkeys(["at", "version", "band", "predictions"], pl.Int64)
     counts = pl.DataFrame(log.database.query(query, grain, first, last), types, orient="row")
     timed = pl.col("predictions") * (pl.col("band") > 0)
-    middle = float(_EDGES[0]) * 2 ** ((pl.col("band") - 1.5) / 4)
+    middle = _EDGES[0] * 2 ** ((pl.col("band") - 1.5) / 4)
     quantiles = {
         name: middle.filter((timed > 0) & (timed.cum_sum() >= share * timed.sum())).first()
         for name, share in _QUANTILES.items()
