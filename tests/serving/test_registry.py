@@ -51,7 +51,7 @@ def test_a_later_run_does_not_undo_a_rollback(project):
 
 def test_a_held_version_is_promoted_only_by_force(project):
     registry, version = Registry(project.workspace.registry), add_version(project, 1)
-    failed = Check(name="live", outcome="fail", reason="It is worse.")
+    failed = Check(name="live", outcome="fail", reason="It is worse.", next_step="Retrain.")
     Verdict(against=1, checks=[failed]).write(registry.folder(version) / VERDICT)
     assert "It is worse." in project.fullcycle("models", "promote", version, ok=False).stderr
     assert models(project, "promote", version, "--force")["live"] == version
