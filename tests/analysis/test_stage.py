@@ -172,3 +172,22 @@ def test_shuffled_labels_are_called_what_they_are(tmp_path):
     _, report = diagnosed(tmp_path, rows, "--target", "dark")
     assert not report.beats_trivial
     assert kinds(report) == ["better_features"]
+
+
+def test_a_network_gets_curves_over_its_own_settings(tmp_path):
+    rng = np.random.default_rng(0)
+    high = rng.random(200) < 0.5
+    steps = np.outer(2 * high - 1, np.linspace(1, 3, 8)) + rng.normal(size=(200, 8))
+    rows = pl.DataFrame(steps, [f"t{step}" for step in range(8)]).with_columns(high=high)
+    settings = (
+        "input=signal",
+        "models=[cnn]",
+        "cnn.epochs=6",
+        "cnn.learning_rate=0.03",
+        "cnn.filters=[4]",
+    )
+    _, report = diagnosed(
+        tmp_path, rows, "--target", "high", *(f"--set=train.{s}" for s in settings)
+    )
+    tried = {c.setting: [trial.value for trial in c.trials] for c in report.validation_curves}
+    assert tried == {"train.cnn.filters": [[2], [4], [32]], "train.cnn.dropout": [0, 0.25, 0.5]}
