@@ -37,6 +37,7 @@ def beside_peers(data, folder):
     tables = [pd.read_parquet(path) for path in paths]
     own = best_of(1, lambda: check_drift(*tables))
     yield "Fullcycle", f"{own:.2f}", ""
+    yield "Fullcycle, called again", f"{best_of(3, lambda: check_drift(*tables)):.2f}", ""
     peers = {"NannyML": ("nannyml_monitor.py", "drift"), "Evidently": ("evidently_drift.py",)}
     for name, script in peers.items():
         seconds = harness.run_peer(*script, *paths)["seconds"]

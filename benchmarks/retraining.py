@@ -1,8 +1,8 @@
 """Replays Electricity and Bank Marketing: never retraining, the default policy, and always."""
 
 import json
+import subprocess
 import tempfile
-from pathlib import Path
 
 from benchmarks import harness
 
@@ -19,7 +19,8 @@ def replay(data, name, window, settings):
     with tempfile.TemporaryDirectory() as folder:
         options += ["--data", data / source, "--time", "row_order", "--effort", "fast"]
         harness.timed("fullcycle", "init", folder, *options)
-        _, printed = harness.timed("fullcycle", "replay", "--json", cwd=Path(folder))
+        words = "fullcycle", "replay", "--json"
+        printed = subprocess.check_output(words, cwd=folder, env=harness.environment())
     found = json.loads(printed)
     for strategy, each in found["strategies"].items():
         shares = [f"{n} {s:.0%}" for n, s in found["share_of_gain"].items() if strategy == "policy"]

@@ -35,6 +35,7 @@ def check(
     if not log.revision().predictions:
         return MonitorReport(version=Registry(workspace.registry).history().live)
     with locked(workspace.cache / "monitor.lock"), History.of(workspace, create=True) as history:
+        _notice_new_log(log, history)
         standing = review_trial(workspace)
         live = Subject.if_kept(workspace, Registry(workspace.registry).history().live)
         # Taken first, so that every label up to it is for a prediction that this check reads.
@@ -56,6 +57,15 @@ def check(
         report.remarks += [standing.summary] if standing else []
         report.remarks += _notify(workspace, history)
     return report
+
+
+def _notice_new_log(log: PredictionLog, history: History) -> None:
+    """A log that was replaced counts from 1 again. The old windows stay, but point into nothing."""
+    query = "SELECT last FROM windows ORDER BY number DESC LIMIT 1"
+    if any(last > log.revision().predictions for (last,) in history.query(query)):
+        with history.transaction():
+            history.query("UPDATE windows SET first = -1, last = -1")
+            history.query("DELETE FROM state WHERE name NOT LIKE 'sent to %'")
 
 
 def _catch_up(
@@ -110,6 +120,7 @@ def _report(
         learnt_rows=split.train + split.dev,
         last=last.at,
         now=now,
+        last_was_in_vain=last.live == live.version,
         on_trial=Registry(live.workspace.registry).history().trial is not None,
         drift_is_labelled=progress.label_cursor - labels_before(log, live.version, began)
         >= settings.min_labels,

@@ -59,7 +59,7 @@ def measure_windows(subject: Subject, log: PredictionLog, history: History, end:
         return
     positions, corrected = np.array(sorted(new)).T
     query = """SELECT number, first, last FROM windows
-        WHERE version = ? AND first <= ? ORDER BY first DESC LIMIT 1"""
+        WHERE version = ? AND first BETWEEN 0 AND ? ORDER BY first DESC LIMIT 1"""
     waiting = len(positions)
     while waiting and (found := history.query(query, subject.version, int(positions[waiting - 1]))):
         number, first, last = found[0]

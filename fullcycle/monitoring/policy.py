@@ -18,6 +18,8 @@ class LastRetraining(Record):
     labels: int = 0
     """The log's count of labels when the snapshot was taken."""
     held_out: int = 0
+    live: int | None = None
+    """The version that was live before it."""
 
     @classmethod
     def of(cls, history: History) -> "LastRetraining":
@@ -34,6 +36,7 @@ class Situation:
     learnt_rows: int
     last: datetime | None
     now: datetime
+    last_was_in_vain: bool = False
     on_trial: bool = False
     drift_is_labelled: bool = False
     """Whether enough labels to measure harm have come since the newest drift began."""
@@ -52,7 +55,8 @@ def decide(seen: Situation, settings: Retrain, scheduled: bool = False) -> Plan:
     if causes and seen.new_labels >= settings.min_labels:
         if seen.on_trial:
             return Plan(reason="Retraining waits for the version on trial to be decided.")
-        if seen.last and seen.now < (end := seen.last + settings.cool_down):
+        pause = settings.cool_down * (2 if seen.last_was_in_vain else 1)
+        if seen.last and seen.now < (end := seen.last + pause):
             return Plan(reason=f"Retraining is cooling down until {end:%Y-%m-%d %H:%M} UTC.")
         return Plan(action="retrain", reason=f"Retraining is due, and {has}. {causes[0]}")
     if about.keys() & _HARM and seen.new_labels < settings.min_labels:

@@ -27,11 +27,8 @@ def take_snapshot(workspace: Workspace, now: datetime, source_rows: int | None =
 
     It starts afresh each time, so rows that were erased from the log leave it too.
     """
-    log = PredictionLog.of(workspace)
-    labels, schema = (
-        log.revision().labels,
-        Subject(workspace, Registry(workspace.registry).live()).bundle.schema,
-    )
+    log, live = PredictionLog.of(workspace), Registry(workspace.registry).live()
+    labels, schema = log.revision().labels, Subject(workspace, live).bundle.schema
     parts = list(_labelled(log))
     if (count := sum(part.height for part in parts)) < LEAST_LABELS:
         raise FullcycleError(
@@ -56,7 +53,7 @@ def take_snapshot(workspace: Workspace, now: datetime, source_rows: int | None =
         new = min(labels - last.labels or last.held_out * 2, rows.height)
         terms = snapshot_terms(workspace, new, source_rows)
         terms.save(workspace.labelled_traffic, rows)
-        LastRetraining(at=now, labels=labels, held_out=terms.held_out).save(history)
+        LastRetraining(at=now, labels=labels, held_out=terms.held_out, live=live).save(history)
     return rows.height
 
 

@@ -31,7 +31,7 @@ def check_traffic(subject: Subject, log: PredictionLog, history: History, is_liv
     for part in cut(log, version, progress.closed, subject.workspace.params.monitor.window):
         first, last = part.rows[POSITION][0], part.rows[POSITION][-1]
         query = """SELECT summary, tally FROM windows
-            WHERE version = ? AND first < ? ORDER BY first DESC LIMIT ?"""
+            WHERE version = ? AND first BETWEEN 0 AND ? - 1 ORDER BY first DESC LIMIT ?"""
         earlier = history.query(query, version, first, SPANS[-1])[::-1]
         window, tally, verdicts = _examine(
             subject, part, [Tally.model_validate_json(t) for _, t in earlier]

@@ -1,13 +1,23 @@
 """How live traffic is watched."""
 
-from pydantic import Field, PositiveInt
+from datetime import timedelta
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
 
 from fullcycle.params.section import Names, Section, Share
-from fullcycle.params.time import Duration
+from fullcycle.params.time import parse_duration
+
+
+def _rows_or_time(given: Any) -> int | timedelta:
+    size = int(given) if str(given).lstrip("-").isdigit() else parse_duration(given)
+    if size < 1 if isinstance(size, int) else size < timedelta(seconds=1):
+        raise ValueError(f"{given!r} is too small. Give a number of rows, or a time such as 1h.")
+    return size
 
 
 class Monitor(Section):
-    window: PositiveInt | Duration = Field(default=1000, union_mode="left_to_right")
+    window: Annotated[int | timedelta, BeforeValidator(_rows_or_time)] = 1000
     """Predictions in each window, or its length in time, such as `1h` or `7d`."""
     min_shift: Share = 0.1
     """The share of rows that must move for drift to matter; a quarter of it if missing or new."""

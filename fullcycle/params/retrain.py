@@ -17,8 +17,8 @@ class Retrain(Section):
     """Retrain when the new labels reach this share of the rows that the model learnt from."""
     min_labels: int = Field(default=200, ge=20)
     """Never retrain with fewer new labels than this."""
-    cool_down: Duration = timedelta(days=1)
-    """The least time between two retrainings."""
+    cool_down: Duration = Field(default="1d", validate_default=True)
+    """The least time between two retrainings. It doubles after one that changed nothing."""
     recent_rows: PositiveInt | None = None
     """Train on only this many of the newest rows. By default, on everything."""
     roll_back: bool = True
@@ -39,7 +39,7 @@ When = Annotated[str | timedelta | None, BeforeValidator(_cron_or_interval)]
 
 
 class Schedule(Section):
-    monitor: When = timedelta(minutes=15)
+    monitor: When = Field(default="15m", validate_default=True)
     """When traffic is checked: an interval such as `15m`, a cron line, or null for never."""
     retrain: When = "0 3 * * 1"
     """When the model is retrained whatever the alerts say, given enough new labels."""

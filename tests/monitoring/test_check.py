@@ -1,3 +1,4 @@
+import io
 import json
 import threading
 from datetime import UTC, datetime, timedelta
@@ -6,12 +7,14 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import polars as pl
 import pytest
+from PIL import Image
 from sklearn.metrics import accuracy_score
 
 from fullcycle import FullcycleError, load
 from fullcycle.monitoring import webhook
 from fullcycle.monitoring.check import check
 from fullcycle.monitoring.history import History
+from fullcycle.monitoring.retraining import take_snapshot
 from tests.monitoring.traffic import FLIPPED, kinds, send
 from tests.projects import Project, customers
 
@@ -107,6 +110,16 @@ def test_small_requests_fill_one_window_and_a_sorted_batch_stays_whole(project):
     assert [each.rows for each in windows(project)] == [120, 2030]
 
 
+def test_a_log_that_starts_again_is_read_from_its_start(project):
+    send(project, customers(2000, 1))
+    check(project.workspace)
+    for file in (project.root / "traffic").glob("log.sqlite*"):
+        file.unlink()
+    send(project, customers(1000, 2).with_columns(OLDER))
+    assert ("drift", "age") in kinds(check(project.workspace))
+    assert [each.rows for each in windows(project)] == [2000, 1000]
+
+
 def test_windows_by_time(project):
     project.set("monitor.window", "1d")
     start = datetime(2020, 1, 1, tzinfo=UTC)
@@ -190,3 +203,30 @@ def test_the_command_writes_the_report_and_rows_to_label(project):
     rows = pl.read_csv(project.root / "todo.csv")
     assert rows.columns[:2] == ["prediction_id", "churned"]
     assert set(rows["plan"]) == {"'=1+1"}
+
+
+def test_darker_images(tmp_path):
+    def squares(count, level, seed):
+        random, contents, sides = np.random.default_rng(seed), [], ["left", "right"] * (count // 2)
+        for side in sides:
+            pixels = random.integers(0, level, (8, 8), dtype=np.uint8)
+            pixels[:, slice(4) if side == "left" else slice(4, 8)] //= 3
+            Image.fromarray(pixels).save(buffer := io.BytesIO(), "PNG")
+            contents.append(buffer.getvalue())
+        return sides, contents
+
+    for number, (side, content) in enumerate(zip(*squares(300, 250, 0), strict=True)):
+        (tmp_path / "images" / side).mkdir(parents=True, exist_ok=True)
+        (tmp_path / "images" / side / f"{number}.png").write_bytes(content)
+    options = "--effort", "fast", "--set", "train.models=[linear]"
+    project = Project.init(tmp_path / "project", tmp_path / "images", *options).run_stages()
+    schema = load(project.root).schema
+    names = schema.task.targets[0], schema.features[0].name
+    send(project, pl.DataFrame(dict(zip(names, squares(200, 250, 1), strict=True))), labelled=True)
+    assert check(project.workspace).alerts == []
+    send(project, pl.DataFrame(dict(zip(names, squares(200, 90, 2), strict=True))))
+    assert {("drift", "brightness"), ("drift", "(embedding cluster)")} <= kinds(
+        check(project.workspace)
+    )
+    take_snapshot(project.workspace, datetime.now(UTC))
+    assert project.run_stages("collect", "validate", "split").report("collect")["rows"] == 500

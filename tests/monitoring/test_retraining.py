@@ -29,6 +29,8 @@ FAST = "--target", "churned", "--effort", "fast", "--set", "train.models=[linear
         (["performance"], 500, {}, "retrain"),
         (["performance"], 100, {}, "label"),
         (["performance"], 500, {"last": NOW - timedelta(hours=1)}, "wait"),
+        (["performance"], 500, {"last": NOW - timedelta(hours=30)}, "retrain"),
+        (["performance"], 500, {"last": NOW - timedelta(hours=30), "last_was_in_vain": 1}, "wait"),
         (["performance"], 500, {"on_trial": True}, "wait"),
         (["drift"], 0, {}, "label"),
         (["drift"], 500, {"drift_is_labelled": True}, "wait"),

@@ -95,7 +95,7 @@ def _by_policy(copy: Workspace, script: Script, delay: int, played: Played, say:
             news.append(f"Rolled back to v{registry.live()}.")
         elif report.plan.action == "retrain" and number < len(script.ends):
             take_snapshot(copy, now, script.source_rows)
-            news.append(f"Retrained. {_run(copy, _TO_DEPLOY) or DeployReport.load(copy).headline}")
+            news.append(f"Retrained. {_run(copy, _TO_DEPLOY) or _decision(copy)}")
             played.retrains += 1
             played.released += registry.live() != live
         if registry.live() != live:
@@ -133,6 +133,13 @@ def _run(copy: Workspace, stages: Sequence[str]) -> str | None:
     except FullcycleError as error:
         return f"The run stopped: {error}"
     return None
+
+
+def _decision(copy: Workspace) -> str:
+    decided = DeployReport.load(copy)
+    return " ".join(
+        [decided.headline, *(decided.reasons[:1] if decided.decision == "held" else [])]
+    )
 
 
 def _backdate(registry: Registry, at: datetime) -> None:

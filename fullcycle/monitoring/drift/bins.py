@@ -77,7 +77,8 @@ class NumberBins(Bins):
         return codes
 
     def count(self, column: pl.Series) -> np.ndarray:
-        ranked, missing = np.sort(_floats(column)), int(_absent(column).sum())
+        ranked = np.sort(_floats(column))
+        missing = int(np.count_nonzero(_absent(column)))
         ends = np.searchsorted(ranked, self.edges[1:], "right")
         usual = np.diff(ends, prepend=np.searchsorted(ranked, self.edges[0]))
         return np.append(usual, [len(ranked) - usual.sum() - missing, missing])
@@ -137,7 +138,7 @@ def _floats(column: pl.Series) -> np.ndarray:
 
 
 def _absent(column: pl.Series) -> np.ndarray:
-    return np.isnan(_floats(column)) if column.dtype.is_numeric() else column.is_null().to_numpy()
+    return np.isnan(_floats(column)) if column.dtype.is_float() else column.is_null().to_numpy()
 
 
 def _keys(column: pl.Series) -> pl.Series:

@@ -1,6 +1,7 @@
 """What is learnt from reference rows, and how other rows are counted and judged against it."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from fullcycle.storage import Record
 
 Columns = Mapping[str, pl.Series]
 # Enough rows to see any change in a pair, or between neighbours, that matters.
-_SAMPLE = 20_000
+_SAMPLE = 10_000
 
 
 class Watched(Record):
@@ -76,12 +77,11 @@ class Reference(Record):
     def tally(self, columns: Columns) -> Tally:
         codes = self.codes(columns, _SAMPLE)
         bins = {name: self.columns[name].bins for name in codes}
-        counts = {
-            name: each.count(columns[name]).tolist()
-            if len(columns[name]) > _SAMPLE
-            else np.bincount(codes[name], minlength=len(each.counts)).tolist()
-            for name, each in bins.items()
-        }
+        counts = {n: np.bincount(codes[n], minlength=len(bins[n].counts)).tolist() for n in codes}
+        if sampled := [name for name in codes if len(codes[name]) < len(columns[name])]:
+            with ThreadPoolExecutor() as pool:
+                whole = pool.map(lambda name: bins[name].count(columns[name]).tolist(), sampled)
+                counts.update(zip(sampled, whole, strict=True))
         if self.pairs and codes.keys() >= self.pairs.halves.keys():
             counts[JOINT] = self.pairs.count(codes).tolist()
         ratios = {

@@ -1,5 +1,6 @@
 """Compares any two tables."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -70,6 +71,11 @@ def check_drift(
 
 
 def _columns(frame: Any, which: str) -> dict[str, pl.Series]:
+    names = list(map(str, getattr(frame, "columns", [])))
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise FullcycleError(
+            f"The {which} table has two columns named {repeated[0]!r}. Rename one."
+        )
     table = as_polars(frame)
     if table.is_empty():
         raise FullcycleError(f"The {which} table has no rows, so there is nothing to compare.")
