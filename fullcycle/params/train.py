@@ -83,6 +83,8 @@ class Mlp(Network):
 class Cnn(Network):
     filters: Sizes = Field(default_factory=list)
     """Filters in each block. By default blocks are added until the input is small."""
+    patience: Count = 20
+    """Stop after this many epochs without a gain on dev rows."""
     dropout: float = Field(default=0.25, ge=0, lt=1)
     """The share of units dropped in training."""
 

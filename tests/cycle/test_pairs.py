@@ -10,6 +10,7 @@ from fastapi.testclient import TestClient
 
 import fullcycle
 from fullcycle.data.sources import read
+from fullcycle.release.registry import Registry
 from fullcycle.serving.app import create_app
 from tests.examples import INPUTS, TASKS, write_rows
 from tests.projects import Project
@@ -46,7 +47,8 @@ def test_the_pair_keeps_the_contract(pair):
         expected
     )
     features = rows.select(column.name for column in bundle.schema.features).to_dicts()
-    with TestClient(create_app(project.workspace), base_url="http://localhost") as client:
+    app = create_app(project.workspace, Registry(project.workspace.registry))
+    with TestClient(app, base_url="http://localhost") as client:
         answer = client.post("/predict", json=[as_json(row) for row in features]).json()
         spoilt = client.post("/predict", json={name: ["a list"] for name in features[0]})
     assert [each["prediction"] for each in answer["predictions"]] == pytest.approx(expected)

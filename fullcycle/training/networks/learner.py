@@ -21,9 +21,6 @@ from fullcycle.training.graph import OPSETS, Graph
 from fullcycle.training.networks.health import examine
 from fullcycle.training.problem import Examples, Learner, Model
 
-# Each fold builds a new network, which TensorFlow takes for wasteful retracing.
-tf.get_logger().setLevel("ERROR")
-
 LOSSES = {
     SIGMOID: lambda: keras.losses.BinaryCrossentropy(from_logits=True),
     SOFTMAX: lambda: keras.losses.CategoricalCrossentropy(from_logits=True),
@@ -32,6 +29,9 @@ LOSSES = {
 }
 # Learning from the dev rows too continues from the chosen weights, for this share of the epochs.
 REFIT_SHARE = 0.35
+# Dev loss can look bad for this many updates, while batch normalisation settles.
+SETTLING_STEPS = 100
+BATCH_VALUES = 2**19
 
 
 class Feed(Protocol):
@@ -49,9 +49,11 @@ class TrainedNetwork(Model):
     epochs: int
 
     def raw(self, examples: Examples) -> np.ndarray:
-        parts = np.array_split(examples.index, math.ceil(examples.rows / 256))
+        size = sum(each.size for each in self.feed.arrays(examples.take(examples.index[:1])))
+        parts = np.array_split(examples.index, math.ceil(examples.rows * size / BATCH_VALUES))
         batches = (self.feed.arrays(examples.take(part)) for part in parts)
-        return np.vstack([self.network.predict_on_batch(unwrap(batch)) for batch in batches])
+        # Called directly, since tracing a predict function costs more than it would save.
+        return np.vstack([self.network(unwrap(batch), training=False) for batch in batches])
 
     def export(self) -> onnx.ModelProto:
         """The second output is what the last layer sees, for a later model to start from."""
@@ -121,7 +123,7 @@ class NetworkLearner(Learner):
         held = None
         if dev is not None:
             held = unwrap(feed.arrays(dev)), dev.goal
-            patience = self.options.patience
+            patience = max(self.options.patience, SETTLING_STEPS // batches)
             callbacks.append(
                 keras.callbacks.EarlyStopping(patience=patience, restore_best_weights=True)
             )
