@@ -30,8 +30,12 @@ def _section(name: str) -> str:
 
 
 def members(report: TrainReport) -> list[str]:
-    """The names of the chosen model's entries, the best first."""
-    return [each.name for each in report.leaderboard if each.name in report.chosen.members]
+    """The names of the chosen model's entries, the best first.
+
+    A network costs seconds whatever its rows, so quicker members stand in for it if there are any.
+    """
+    chosen = [each for each in report.leaderboard if each.name in report.chosen.members]
+    return [each.name for each in chosen if not each.curve] or [each.name for each in chosen]
 
 
 def changed(settings: Train, changes: Mapping[str, Any]) -> Train:
@@ -53,6 +57,7 @@ class Lineup:
             for each in report.leaderboard
             if each.name in self._members and each.curve
         }
+        self.complete = len(self._members) == len(report.chosen.members)
         self.slow = bool(self._epochs)
 
     def entries(self, changes: Mapping[str, Any] = {}) -> list[Entry]:

@@ -53,7 +53,7 @@ class Refitter:
         return knobs(self._lineup.families[0], lead.learner, lead.models[0])
 
     def fit(self, rows: int, settings: Mapping[str, Any] = {}) -> Fit:
-        if rows == self.sizes[-1] and not settings:
+        if rows == self.sizes[-1] and not settings and self._lineup.complete:
             held = self._held
             return Fit(
                 rows, held.scores[self.judging - rows], held.train_positions, held.train_scores
