@@ -40,7 +40,7 @@ class Graph:
 
     def inline(self, model: onnx.ModelProto, *inputs: str) -> list[str]:
         """Add another library's graph, fed by `inputs`. Returns its outputs."""
-        inner = compose.add_prefix_graph(model.graph, f"inner{len(self._graph.node)}_")
+        inner = compose.add_prefix_graph(_canonical(model.graph), f"inner{len(self._graph.node)}_")
         for given, expected in zip(inputs, inner.input, strict=True):
             self._graph.node.append(helper.make_node("Identity", [given], [expected.name]))
         self._graph.node.extend(inner.node)
@@ -59,3 +59,41 @@ class Graph:
         name = f"constant_{len(self._graph.initializer)}"
         self._graph.initializer.append(numpy_helper.from_array(array, name))
         return name
+
+
+def _canonical(graph: onnx.GraphProto) -> onnx.GraphProto:
+    """Names and order that depend on the structure alone.
+
+    Converters number things differently on each run, and a model is known by its bytes.
+    """
+    if any(attribute.HasField("g") for node in graph.node for attribute in node.attribute):
+        return graph  # a branch or loop refers to outer values by name
+    makers = {output: node for node in graph.node for output in node.output}
+    constants = {each.name: each for each in graph.initializer}
+    names, result = {"": ""}, onnx.GraphProto()
+
+    def rename(name: str) -> str:
+        return names.setdefault(name, str(len(names)))
+
+    result.input.extend(onnx.ValueInfoProto(name=rename(each.name)) for each in graph.input)
+    waiting = [each.name for each in graph.output]
+    while waiting:
+        name = waiting.pop()
+        if name in names:
+            continue
+        if name in constants:
+            result.initializer.append(constants[name])
+            result.initializer[-1].name = rename(name)
+        elif unmade := [each for each in makers[name].input if each not in names]:
+            waiting += [name, *unmade]
+        else:
+            node = makers[name]
+            result.node.add(
+                op_type=node.op_type,
+                domain=node.domain,
+                input=map(rename, node.input),
+                output=map(rename, node.output),
+                attribute=sorted(node.attribute, key=lambda attribute: attribute.name),
+            )
+    result.output.extend(onnx.ValueInfoProto(name=names[each.name]) for each in graph.output)
+    return result
