@@ -14,6 +14,7 @@ from fullcycle.params.data import Data, Split, Validate
 from fullcycle.params.evaluate import Evaluate
 from fullcycle.params.monitor import Monitor
 from fullcycle.params.release import Audit, Deploy
+from fullcycle.params.report import Report
 from fullcycle.params.retrain import Retrain, Schedule
 from fullcycle.params.scope import Scope
 from fullcycle.params.section import Section
@@ -38,6 +39,7 @@ class Params(Section):
     monitor: Monitor = Field(default_factory=Monitor)
     retrain: Retrain = Field(default_factory=Retrain)
     schedule: Schedule = Field(default_factory=Schedule)
+    report: Report = Field(default_factory=Report)
 
     @classmethod
     def parse(cls, given: Any, origin: str = "params.yaml") -> "Params":

@@ -1,0 +1,147 @@
+"""Charts of the monitor's windows.
+
+Windows stand side by side, not on a time line, since those of one batch end at the same moment.
+"""
+
+import re
+from collections import Counter
+from datetime import timedelta
+from itertools import pairwise
+from typing import Any
+
+from fullcycle.dashboard.charts.figures import (
+    HEAT,
+    INK,
+    PALE,
+    PERCENT,
+    QUIET,
+    SECOND,
+    Chart,
+    axis,
+    bars,
+    hover,
+    line,
+    named_axis,
+    row_axis,
+    rule,
+    uncertain_line,
+)
+from fullcycle.reports.drift import ColumnDrift
+from fullcycle.reports.monitor import ASSUMPTION, Window
+from fullcycle.stats.estimate import figure
+
+MOST_COLUMNS, MOST_RELEASES = 20, 12
+_NUMBER = re.compile(r"\d+\.\d{3,}")
+
+
+def performance(windows: list[Window]) -> Chart | None:
+    shown = {place: w for place, w in enumerate(windows) if w.metric == windows[-1].metric}
+    estimated = {place: w.estimated for place, w in shown.items() if w.estimated}
+    real = {
+        place: w.measured.score for place, w in shown.items() if w.measured and w.measured.score
+    }
+    if not (estimated or real):
+        return None
+    newest, says = windows[-1], []
+    if real:
+        says.append(f"On the newest labelled window, {newest.metric} is {real[max(real)]}.")
+    if estimated:
+        says.append(f"The newest estimate is {figure(estimated[max(estimated)].value)}.")
+        says.append(ASSUMPTION)
+    held_out = line("Held out", list(shown), [w.reference for w in shown.values()], QUIET, "dot")
+    held_out["line"]["shape"] = "hvh"
+    return Chart(
+        "Performance",
+        " ".join(says),
+        _window_axis(windows),
+        axis(newest.metric),
+        [
+            held_out,
+            *uncertain_line("Estimated", [*estimated], [*estimated.values()], SECOND, "dash", None),
+            *uncertain_line("Real", [*real], [*real.values()]),
+        ],
+        _releases(windows),
+        height=320,
+    )
+
+
+def drift_map(windows: list[Window]) -> Chart | None:
+    times = Counter(name for window in windows for name in window.drifted)
+    largest: dict[str, float] = {}
+    for window in windows:
+        largest |= {name: max(shift, largest.get(name, 0)) for name, shift in window.shifts.items()}
+    if not largest:
+        return None
+    names = sorted(largest, key=lambda name: (-times[name], -largest[name]))[:MOST_COLUMNS]
+    cells = {
+        "type": "heatmap",
+        "z": [[window.shifts.get(name) for window in windows] for name in names],
+        "text": [["●" * (name in window.drifted) for window in windows] for name in names],
+        "texttemplate": "%{text}",
+        "hovertemplate": "%{z:.0%} of rows moved",
+        "hoverongaps": False,
+        "name": "",
+        "zmin": 0,
+        "zmax": max(0.25, *largest.values()),
+        "colorbar": {"tickformat": ".0%", "thickness": 8, "outlinewidth": 0},
+        "meta": {"windows": [window.number for window in windows], "columns": names},
+    }
+    says = f"No column drifted in {len(windows):,} window{'s' * (len(windows) > 1)}."
+    if times[names[0]]:
+        says = (
+            f"“{names[0]}” drifted the most often: in {times[names[0]]} of {len(windows)} windows."
+        )
+    if len(largest) > len(names):
+        says += f" These are the {len(names)} of {len(largest):,} columns that moved the most."
+    return Chart(
+        "Drift",
+        f"{says} The shade is the share of rows that moved, and a dot marks drift.",
+        _window_axis(windows),
+        row_axis("Column", names),
+        [cells | {"colorscale": HEAT, "xgap": 2 if len(windows) < 60 else 0, "ygap": 2}],
+        _releases(windows),
+        height=max(190, 100 + 26 * len(names)),
+    )
+
+
+def distribution(column: ColumnDrift) -> Chart | None:
+    if not (histogram := column.histogram):
+        return None
+    labels, places = histogram.labels, range(len(histogram.labels))
+    before, now = (
+        [count / (sum(counts) or 1) for count in counts]
+        for counts in (histogram.reference, histogram.current)
+    )
+    texts = hover([f"{labels[at]}: {now[at]:.1%}, from {before[at]:.1%}" for at in places])
+    ticks = [_NUMBER.sub(lambda n: _rounded(n[0]), each) for each in labels]
+    reference = line("Reference", places, before, INK, symbol="diamond") | {"mode": "markers"}
+    says = f"{column.shift:.0%} of its rows moved, which does not count as drift"
+    says = column.change or says
+    return Chart(
+        f"{column.column}: {column.status}",
+        f"{says[0].upper()}{says[1:]}.",
+        named_axis(
+            column.column, ticks if histogram.edges else labels, 5 if histogram.edges else 20
+        ),
+        axis("Share of rows", **PERCENT),
+        [bars("Current", places, now, PALE) | texts, reference | texts],
+    )
+
+
+def _rounded(number: str) -> str:
+    return f"{float(number):.3g}" if float(number) < 100 else f"{float(number):.0f}"
+
+
+def _window_axis(windows: list[Window]) -> dict[str, Any]:
+    span = windows[-1].end - windows[0].end
+    form = "%b %Y" if span > timedelta(days=365) else "%d %b" if span.days > 5 else "%d %b %H:%M"
+    return named_axis("Window, by when it ended (UTC)", [f"{w.end:{form}}" for w in windows], 6)
+
+
+def _releases(windows: list[Window]) -> list[dict[str, Any]]:
+    """A canary's windows alternate with the live model's. Then only its first is marked."""
+    versions = [window.version for window in windows]
+    changes = [at for at, (old, new) in enumerate(pairwise(versions), 1) if old != new]
+    if len(changes) > MOST_RELEASES:
+        changes = [at for at in changes if versions[at] not in versions[:at]]
+    return [rule(f"v{versions[at]}", x=at - 0.5) for at in changes]
