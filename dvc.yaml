@@ -138,7 +138,7 @@ stages:
 
   report:
     cmd: fullcycle stage report
-    params: [scope]
+    params: [scope, report]
     deps:
       - artifacts/fingerprints/report
       - reports/collect.json

@@ -36,3 +36,5 @@ deploy:
   margin: 0.02                # how much worse a model with newer data may be than the live one
 monitor:
   window: 1000                # predictions in each check
+report:
+  rows: false                 # whether report.html shows rows of the data
