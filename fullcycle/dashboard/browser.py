@@ -45,7 +45,8 @@ class Browser:
     def sheet(self, show: str, page: int) -> Sheet:
         """`show` is `worst`, `labels` or `slice-N`. Anything else is the fair sample."""
         show, listed = self._listed(show)
-        pages = max(1, -(-listed.height // PAGE_ROWS))
+        if not (pages := -(-listed.height // PAGE_ROWS)):
+            return Sheet(show, [], 1, 1, 0, [], [])
         page = min(page, pages)
         rows = review.with_values(listed.slice((page - 1) * PAGE_ROWS, PAGE_ROWS), self.workspace)
         keys, path = sheets.row_keys(rows, self._schema), self.workspace.error_tags
@@ -96,8 +97,8 @@ class Browser:
     def _line(self, number: int, key: str, **own: str | None) -> pl.DataFrame:
         """The key shows whether the number still means the row that the page showed."""
         judged = review.read_judged(self.workspace).filter(pl.col(ROW) == number - 1)
-        line = review.sheet(judged, self.workspace, **own)
-        if line[sheets.KEY].to_list() != [key]:
+        line = review.sheet(judged, self.workspace, **own) if judged.height else None
+        if line is None or line[sheets.KEY].item() != key:
             raise FullcycleError("The rows have changed since this page was made. Reload it.")
         return line
 

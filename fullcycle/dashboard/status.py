@@ -104,7 +104,8 @@ def _worth_doing(report: Report) -> list[str]:
         case ValidateReport():
             return [each.message for each in report.findings if each.severity == "warning"]
         case AuditReport() if report.verdict in ("fail", "inconclusive"):
-            summaries = [attribute.summary for attribute in report.deciding[:1]]
+            task = "Close the fairness gap." if report.verdict == "fail" else "Audit more rows."
+            summaries = [f"{task} {attribute.summary}" for attribute in report.deciding[:1]]
             return summaries + [remedy.advice for remedy in report.remedies]
         case AuditReport() if report.likely_sensitive:
             return report.notes[-1:]

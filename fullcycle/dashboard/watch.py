@@ -41,7 +41,11 @@ class Watch:
 
     @cached_property
     def windows(self) -> list[Window]:
-        return self._recalled(lambda history: history.windows(self.since, most=MOST_WINDOWS))
+        """Without a newest one that has barely begun, whose noise would set every chart's scale."""
+        found = self._recalled(lambda history: history.windows(self.since, most=MOST_WINDOWS))
+        if found[1:] and not (found[-1].complete or found[-1].drifted):
+            return found[:-1] if found[-1].rows < found[-2].rows / 4 else found
+        return found
 
     @cached_property
     def window(self) -> Window | None:

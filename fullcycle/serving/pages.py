@@ -22,7 +22,6 @@ from fullcycle.serving.model import Model
 from fullcycle.serving.refusal import RefusalError, json_response
 from fullcycle.serving.rows import Row, as_frame
 from fullcycle.serving.service import service_of
-from fullcycle.stats.estimate import figure
 
 router = APIRouter()
 Text = Annotated[str, Form(max_length=1000)]
@@ -130,7 +129,7 @@ def _answer(model: Model, row: Row) -> str:
     chances = model.bundle.task.probabilities(outcome.scores)
     likeliest = sorted(chances, key=lambda name: -chances[name][0])[:MOST_CHANCES]
     lines = [
-        figure(answer) if isinstance(answer, float) else answer or "No label",
+        f"{answer:,.7g}" if isinstance(answer, float) else answer or "No label",
         ", ".join(f"{name} {chances[name][0]:.1%}" for name in likeliest),
         *(f"Warning: {warning}" for warning in outcome.warnings[0]),
     ]

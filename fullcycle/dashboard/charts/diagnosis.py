@@ -1,7 +1,5 @@
 """Charts of what is wrong with the model."""
 
-from itertools import pairwise
-
 from fullcycle.dashboard.charts.figures import (
     FROM_ZERO,
     MAIN,
@@ -31,13 +29,16 @@ def errors(report: AnalyzeReport) -> Chart:
         "Dev": report.dev_error,
     }
     known = {name: error for name, error in levels.items() if error}
-    gaps = {"bias": report.bias, "variance": report.variance, "mismatch": report.mismatch}
-    steps = zip(pairwise(known), gaps.items(), strict=False)
+    gaps = [
+        _gap(next(iter(known)), "Train", "bias", report.bias),
+        _gap("Train", "Held-out error", "variance", report.variance),
+        *([_gap("Train-dev", "Dev", "mismatch", report.mismatch)] if report.mismatch else []),
+    ]
     marks = whiskers(list(known), list(known.values()), as_bars=True)
     marks["marker"]["color"] = [QUIET, SECOND, *[MAIN] * (len(known) - 2)]
     return Chart(
         "Baseline, train and dev error",
-        " ".join(_gap(*ends, name, gap) for ends, (name, gap) in steps if gap),
+        " ".join(gaps),
         axis(_sentence_case(report.error_name), **FROM_ZERO),
         row_axis("Measured on", list(known)),
         [marks],

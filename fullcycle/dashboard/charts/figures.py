@@ -25,10 +25,12 @@ class Chart:
     traces: list[Trace]
     shapes: list[dict[str, Any]] = field(default_factory=list)
     height: int = 280
+    """The least. It grows to match the chart beside it."""
 
     @property
     def figure(self) -> dict[str, Any]:
-        layout = {"xaxis": self.x, "yaxis": self.y, "shapes": self.shapes, "height": self.height}
+        layout = {"xaxis": self.x, "yaxis": self.y, "shapes": self.shapes}
+        layout["annotations"] = [_label(shape) for shape in self.shapes if "name" in shape]
         return _as_text({"data": self.traces, "layout": layout})
 
 
@@ -130,13 +132,15 @@ def rule(label: str, x: Any = None, y: Any = None) -> dict[str, Any]:
     """A labelled line across the whole chart, at `x` or at `y`."""
     across = {"xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y}
     upright = {"yref": "paper", "y0": 0, "y1": 1, "x0": x, "x1": x}
-    words = {"text": label, "textangle": 0, "textposition": "end", "yanchor": "bottom"}
-    words["xanchor"] = "right" if x is None else "center"
-    return (across if x is None else upright) | {
-        "type": "line",
-        "line": {"color": "--muted", "width": 1, "dash": "dot"},
-        "label": words | {"font": {"color": "--muted", "size": 11}},
-    }
+    look = {"type": "line", "name": label, "line": {"color": "--muted", "width": 1, "dash": "dot"}}
+    return look | (across if x is None else upright)
+
+
+def _label(rule: dict[str, Any]) -> dict[str, Any]:
+    """At the rule's far end. A shape's own label would be cut off at the chart's edge."""
+    place = {"x": rule["x1"], "y": rule["y1"], "yanchor": "bottom"}
+    units = {"xref": rule.get("xref", "x"), "yref": rule.get("yref", "y")}
+    return place | units | {"text": rule["name"], "showarrow": False}
 
 
 def _short(name: str) -> str:

@@ -95,7 +95,7 @@ def drift_map(windows: list[Window]) -> Chart | None:
         says += f" These are the {len(names)} of {len(largest):,} columns that moved the most."
     return Chart(
         "Drift",
-        f"{says} The shade is the share of rows that moved, and a dot marks drift.",
+        f"{says} The shade is the share of rows that moved, and a dot marks drift beyond chance.",
         _window_axis(windows),
         row_axis("Column", names),
         [cells | {"colorscale": HEAT, "xgap": 2 if len(windows) < 60 else 0, "ygap": 2}],

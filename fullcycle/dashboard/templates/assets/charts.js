@@ -65,7 +65,7 @@ const resizing = new ResizeObserver((changes) => {
 async function draw(plot) {
   const { data, layout } = JSON.parse(plot.dataset.figure, coloured);
   plot.drawnWidth = plot.clientWidth;
-  const sized = { ...themed(layout, data), width: plot.clientWidth };
+  const sized = { ...themed(layout, data), width: plot.clientWidth, height: plot.clientHeight };
   await Plotly.newPlot(plot, data, sized, { displayModeBar: false });
   plot.on("plotly_click", ({ points: [cell] }) => openCell(cell));
   resizing.observe(plot);

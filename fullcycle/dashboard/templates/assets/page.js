@@ -99,8 +99,6 @@ addEventListener("submit", (event) => {
 });
 addEventListener("scroll", markSection, { passive: true });
 addEventListener("DOMContentLoaded", () => {
-  const current = document.querySelector("nav [aria-current]");
-  current.closest("ul").scrollLeft = current.offsetLeft - innerWidth / 2 + current.offsetWidth / 2;
   if (!document.querySelector("[data-refreshes]")) return;
   shown = document.querySelector("main").innerHTML;
   tellTimes();
