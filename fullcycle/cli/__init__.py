@@ -1,5 +1,7 @@
 """The `fullcycle` command. Each subcommand is imported only when it is called."""
 
+import atexit
+import gc
 import signal
 import sys
 from importlib.metadata import version
@@ -35,6 +37,10 @@ def main() -> None:
     if sys.argv[1:] == ["--version"]:
         print(version("fullcycle"))
         return
+    # Imports make millions of objects that all live on. Searching them for garbage, as they are
+    # made and again at exit, takes a third of a short stage's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # Unwind as for Ctrl-C, so that scratch files and child processes are cleared away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
