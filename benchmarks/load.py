@@ -2,8 +2,6 @@
 
 import asyncio
 import http.client
-import os
-import signal
 import socket
 import subprocess
 import time
@@ -50,8 +48,11 @@ def running(command, body, cwd, **variables):
                 time.sleep(0.01)
             yield Running(port, psutil.Process(server.pid), time.perf_counter() - start)
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(server.pid, signal.SIGKILL)
+            # Not by process group: BentoML puts each worker in one of its own.
+            with suppress(psutil.NoSuchProcess):
+                parent = psutil.Process(server.pid)
+                for process in [parent, *parent.children(recursive=True)]:
+                    process.kill()
 
 
 def _answers(port, body):

@@ -7,6 +7,7 @@ import polars as pl
 
 from fullcycle.data.formats import read_file
 from fullcycle.data.formats.reading import Reading
+from fullcycle.data.formulas import inert, restored
 from fullcycle.data.hashing import hash_cells, hash_rows
 from fullcycle.data.spelling import Speller
 from fullcycle.errors import FullcycleError, listing
@@ -17,7 +18,6 @@ from fullcycle.storage import FORMAT, replacing
 KEY, NUMBER, LABEL, PREDICTION = "key", "row", "label", "prediction"
 # Letters keep a spreadsheet from rounding a key, and the number is the sheet's format.
 _PREFIX = f"k{FORMAT}-"
-_FORMULA = r"^[\s']*[=+\-@]"
 _CLASHING = " (data)"
 
 
@@ -54,8 +54,8 @@ def is_data(name: str, schema: Schema) -> bool:
 
 def write_sheet(sheet: pl.DataFrame, path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-    cells = [_quoted(each) if each.dtype == pl.String else _tidy(each) for each in sheet]
-    named = dict(zip(_quoted(pl.Series(sheet.columns)), cells, strict=True))
+    cells = [inert(_tidy(each)) for each in sheet]
+    named = dict(zip(inert(pl.Series(sheet.columns)), cells, strict=True))
     with replacing(path) as scratch:
         pl.DataFrame(named).write_csv(scratch, include_bom=True, datetime_format="%F %T")
 
@@ -96,13 +96,5 @@ def _tidy(values: pl.Series) -> pl.Series:
     return values.cast(pl.Int64) if is_whole else values
 
 
-def _quoted(texts: pl.Series) -> pl.Series:
-    is_number = texts.cast(pl.Float64, strict=False).is_not_null()
-    return ("'" + texts).zip_with(texts.str.contains(_FORMULA) & ~is_number, texts)
-
-
 def _unquoted(values: pl.Series) -> pl.Series:
-    texts = values.alias("cell").cast(pl.String).str.strip_chars()
-    return (
-        texts.str.strip_prefix("'").zip_with(texts.str.contains(_FORMULA), texts).replace("", None)
-    )
+    return restored(values.alias("cell").cast(pl.String).str.strip_chars()).replace("", None)

@@ -8,12 +8,11 @@ from pathlib import Path
 import polars as pl
 from pyarrow import parquet
 
+from fullcycle.data.formulas import inert
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.storage import replacing
 
 Frames = Iterable[pl.DataFrame]
-# What a spreadsheet would run. A plain signed number is harmless.
-_FORMULA = r"^([=@\t\r]|[-+].*[^\d.,eE\s+-])"
 
 
 def writer_for(out: Path) -> Callable[[Frames], None]:
@@ -28,11 +27,11 @@ def writer_for(out: Path) -> Callable[[Frames], None]:
 
 
 def _delimited(frames: Frames, path: Path, separator: str) -> None:
-    texts = pl.col(pl.String)
-    guarded = pl.when(texts.str.contains(_FORMULA)).then("'" + texts).otherwise(texts).name.keep()
     with path.open("wb") as stream:
         for number, frame in enumerate(frames):
-            safe = frame.with_columns(guarded, pl.col(pl.Binary).bin.encode("base64"))
+            safe = pl.DataFrame([inert(each) for each in frame]).with_columns(
+                pl.col(pl.Binary).bin.encode("base64")
+            )
             safe.write_csv(stream, separator=separator, include_header=number == 0)
 
 

@@ -129,6 +129,8 @@ class LeastSquares(LinearOnView):
     Calibration then scales its outputs into logits.
     """
 
+    complexity: ClassVar = 1
+
     @property
     def link(self) -> Link:
         return IDENTITY
