@@ -1,7 +1,9 @@
 """`fullcycle replay`"""
 
+import io
 import os
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -44,9 +46,10 @@ def replay(
         Script.of(workspace, source, start),
         (into or workspace.root / "replay").resolve(),
     )
-    report = play.replay(
-        workspace, script, folder, label_delay, always, partial(print, file=sys.stderr)
-    )
+    tell = partial(print, file=sys.stderr)
+    # The stages' own chatter would bury the steps.
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        report = play.replay(workspace, script, folder, label_delay, always, tell)
     if as_json:
         print_json(report)
     else:

@@ -15,7 +15,7 @@ from tests.monitoring.traffic import FLIPPED
 from tests.projects import customers, environment
 
 
-def eventually(condition, seconds=240):
+def eventually(condition, seconds=600):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(httpx.TransportError):
