@@ -11,7 +11,7 @@ from fullcycle.monitoring.drift import dependence
 from fullcycle.monitoring.drift.bins import CategoryBins, NumberBins, fit_bins
 from fullcycle.monitoring.drift.joint import Pairs
 from fullcycle.monitoring.drift.roles import role
-from fullcycle.monitoring.drift.shift import Shift, column_shifts, strongest
+from fullcycle.monitoring.drift.shift import Shift, column_shifts, largest_possible, strongest
 from fullcycle.monitoring.drift.wording import describe
 from fullcycle.reports.drift import JOINT, ColumnDrift, Histogram, Status
 from fullcycle.storage import Record
@@ -95,6 +95,7 @@ class Reference(Record):
         alike: Mapping[str, float],
         alpha: float,
         min_shift: float,
+        skip_below: float = 0,
     ) -> dict[str, Shift]:
         """Each column's strongest shift. `alike` says how many current rows are worth one.
 
@@ -104,6 +105,8 @@ class Reference(Record):
         for name in counts.keys() & self.columns.keys():
             bins = self.columns[name].bins
             worth[name] = self._worth(name, counts[name].sum(), alike.get(name, 1))
+            if largest_possible(np.array(bins.counts), counts[name]) < skip_below:
+                continue
             shifts = column_shifts(np.array(bins.counts), counts[name], bins.ordered, worth[name])
             found[name] = strongest(shifts, min_shift).among(len(counts))
         if self.pairs and JOINT in counts:

@@ -54,6 +54,12 @@ def column_shifts(
     return found
 
 
+def largest_possible(before: np.ndarray, after: np.ndarray) -> float:
+    """A quick bound on the `min_shift` at which any of a column's shifts would matter."""
+    gap = np.abs(_gap(before, after))
+    return max(gap.sum() / 2 + gap[MISSING], gap[NEW:].sum() * _WEIGHT["new"])
+
+
 def strongest(shifts: list[Shift], min_shift: float) -> Shift:
     """The shift to report: of those that matter the surest, or else the largest."""
     if large := [shift for shift in shifts if shift.matters(min_shift)]:

@@ -37,15 +37,17 @@ def judge(
     tallies = tallies[-SPANS[-1] :]
     alike = {name: _alike([t.ratios.get(name, 1) for t in tallies]) for name in tallies[-1].ratios}
     alpha = false_alarms / (HORIZON * len(SPANS))
+    # It takes less to keep an alarm than to raise it, so that it does not flicker.
+    lingering = min_shift * 0.7
     newest, alarms, uneasy = {}, {}, set()
     for span in sorted({min(span, len(tallies)) for span in SPANS}):
         counts = _pooled(tallies[-span:])
-        for name, shift in reference.shifts(counts, alike, false_alarms, min_shift).items():
+        shifts = reference.shifts(counts, alike, false_alarms, min_shift, lingering * (span > 1))
+        for name, shift in shifts.items():
             if span == 1:
                 flagged = shift.is_real(false_alarms, min_shift)
                 newest[name] = reference.explain(name, shift, counts[name], flagged)
-            # It takes less to keep an alarm than to raise it, so that it does not flicker.
-            if span <= 3 and shift.is_real(0.5, min_shift * 0.7):
+            if span <= 3 and shift.is_real(0.5, lingering):
                 uneasy.add(name)
             if name not in alarms and shift.is_real(alpha, min_shift):
                 alarms[name] = reference.explain(name, shift, counts[name], drifted=True)
