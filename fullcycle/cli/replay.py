@@ -32,6 +32,9 @@ def replay(
     ] = 0.4,
     label_delay: Annotated[int, typer.Option(min=0, help="Labels come this many steps late.")] = 1,
     always: Annotated[bool, typer.Option(help="Also try retraining at every step.")] = True,
+    changes: Annotated[
+        list[str] | None, typer.Option("--set", help="KEY=VALUE: change a setting in the copy.")
+    ] = None,
     into: Annotated[
         Path | None, typer.Option(help="Where the copy goes. By default, replay/.")
     ] = None,
@@ -42,10 +45,8 @@ def replay(
 ) -> None:
     """Back-test monitoring and retraining on labelled history, in a copy of the project."""
     workspace = Workspace.find()
-    script, folder = (
-        Script.of(workspace, source, start),
-        (into or workspace.root / "replay").resolve(),
-    )
+    script = Script.of(workspace, source, start, changes or [])
+    folder = (into or workspace.root / "replay").resolve()
     tell = partial(print, file=sys.stderr)
     # The stages' own chatter would bury the steps.
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):

@@ -91,11 +91,11 @@ def test_traffic_reaches_training_only_through_a_snapshot(project):
 def test_replay_compares_three_ways_and_leaves_the_project_alone(tmp_path):
     project = Project.init(tmp_path, customers(500), *FAST, "--time", "row_order")
     project.set("monitor.window", 500)
-    project.set("retrain.recent_rows", 500)
     pl.concat([customers(500), customers(1500, 1).with_columns(FLIPPED)]).write_csv(
         tmp_path / "all.csv"
     )
-    found = json.loads(project.fullcycle("replay", "all.csv", "--label-delay", 0, "--json").stdout)
+    options = "--label-delay", 0, "--set", "retrain.recent_rows=500"
+    found = json.loads(project.fullcycle("replay", "all.csv", *options, "--json").stdout)
 
     never, policy, always = found["strategies"].values()
     assert found["rows"] == 1500

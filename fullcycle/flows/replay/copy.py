@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 from fullcycle.data.address import is_callable, is_path
 from fullcycle.data.traffic import Snapshot
 from fullcycle.errors import FullcycleError
-from fullcycle.params import read_yaml
+from fullcycle.flows.replay.script import Script
 from fullcycle.project.repository import set_up_repository
 from fullcycle.storage import make_private_folder, replacing, write_text
 from fullcycle.workspace import Workspace
@@ -24,9 +24,9 @@ _REPLACED: dict[str, dict[str, Any]] = {
 }
 
 
-def copy_project(original: Workspace, folder: Path, source_rows: int | None) -> Workspace:
-    """It reads the same source, up to `source_rows`. An earlier replay in `folder` is replaced."""
-    if (folder / _MARK).exists():
+def copy_project(original: Workspace, folder: Path, script: Script) -> Workspace:
+    """It reads the same source, up to the script. An earlier replay in `folder` is replaced."""
+    if (folder / _MARK).exists() and not original.root.is_relative_to(folder):
         shutil.rmtree(folder)
     if folder.is_file() or any(folder.glob("*")):
         raise FullcycleError(
@@ -34,7 +34,7 @@ def copy_project(original: Workspace, folder: Path, source_rows: int | None) -> 
         )
     write_text(folder / _MARK, "")
     sys.path.append(str(original.home))  # for code that is named as `module:function`
-    settings = _anchored(read_yaml(original.root / "params.yaml"), original.home)
+    settings = _anchored(YAML(typ="safe").load(script.settings.text()), original.home)
     for key in ("source", "test_source"):
         if (source := settings["data"].get(key)) and is_path(source):
             settings["data"][key] = str(original.home / Path(source).expanduser())
@@ -48,7 +48,7 @@ def copy_project(original: Workspace, folder: Path, source_rows: int | None) -> 
                 shutil.copyfile(file, scratch)
     copy = Workspace(make_private_folder(folder))
     set_up_repository(folder, ["params.yaml", "dvc.yaml"])
-    Snapshot(source_rows=source_rows).save(copy.labelled_traffic, pl.DataFrame())
+    Snapshot(source_rows=script.source_rows).save(copy.labelled_traffic, pl.DataFrame())
     return copy
 
 

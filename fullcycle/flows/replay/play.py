@@ -34,14 +34,14 @@ def replay(
     original: Workspace, script: Script, folder: Path, delay: int, always: bool, say: Say
 ) -> ReplayReport:
     """A step's labels arrive `delay` steps after it."""
-    copy = copy_project(original, folder, script.source_rows)
+    copy = copy_project(original, folder, script)
     say("Training the first model.")
     first = _first_model(copy, script.times[0], say)
     played = {"never": Played(first), "policy": _by_policy(copy, script, delay, Played(first), say)}
     played["never"].answer(first, script.rows)
     if always:
         with TemporaryDirectory() as scratch:
-            other = copy_project(original, Path(scratch), script.source_rows)
+            other = copy_project(original, Path(scratch), script)
             played["always"] = _always(other, script, delay, Played(first), say)
     with History.of(copy) as history:
         alerts = len(history.alerts(most=-1))

@@ -7,11 +7,14 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from ruamel.yaml import YAML
 
 from fullcycle.data.collection import collect
 from fullcycle.data.sources import read
 from fullcycle.data.traffic import in_time_order
 from fullcycle.errors import FullcycleError
+from fullcycle.params import Params
+from fullcycle.project.settings import SettingsFile
 from fullcycle.schema.columns import GIVEN_TEST, PROBLEM, Schema
 from fullcycle.schema.conform import conform, labels_in
 from fullcycle.workspace import Workspace
@@ -22,6 +25,7 @@ _LEAST_ROWS = 100
 
 @dataclass(frozen=True)
 class Script:
+    settings: SettingsFile
     schema: Schema
     source_rows: int | None
     """How many of the project's own rows come before the replay. None for all."""
@@ -32,8 +36,13 @@ class Script:
     """Where each step ends."""
 
     @classmethod
-    def of(cls, workspace: Workspace, source: str | None, start: float) -> Self:
-        collection = collect(workspace.params.data, workspace.home, workspace.contract)
+    def of(cls, workspace: Workspace, source: str | None, start: float, changes: list[str]) -> Self:
+        """`changes` are KEY=VALUE, and apply to the copy alone."""
+        settings = SettingsFile(workspace.root / "params.yaml")
+        for change in changes:
+            settings.assign(change)
+        params = Params.parse(YAML(typ="safe").load(settings.text()), origin="replay")
+        collection = collect(params.data, workspace.home, workspace.contract)
         schema = collection.schema
         own = in_time_order(collection.rows.filter(~pl.col(GIVEN_TEST)), schema)
         later = _beyond(own, _read(source, workspace, schema), schema) if source else None
@@ -46,7 +55,7 @@ class Script:
                 f"There are {later.height} labelled rows to replay, and it takes {_LEAST_ROWS}."
             )
         return cls(
-            schema, source_rows, later, *_clock(later, schema, workspace.params.monitor.window)
+            settings, schema, source_rows, later, *_clock(later, schema, params.monitor.window)
         )
 
     def steps(self) -> Iterator[slice]:
