@@ -7,8 +7,8 @@ import polars as pl
 
 from fullcycle.data.formats import read_file
 from fullcycle.data.formats.reading import Reading
-from fullcycle.data.formulas import inert, restored
 from fullcycle.data.hashing import hash_cells, hash_rows
+from fullcycle.data.inert_text import inert, restored
 from fullcycle.data.spelling import Speller
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.params.data import Data

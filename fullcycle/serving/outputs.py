@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 from pyarrow import parquet
 
-from fullcycle.data.formulas import inert
+from fullcycle.data.inert_text import inert
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.storage import replacing
 
