@@ -49,6 +49,12 @@ def test_each_kind_of_change_is_named(change, aspect):
     assert found.columns[0].aspect == aspect
 
 
+def test_categories_seen_once_show_how_often_new_ones_come():
+    old, new = ([f"{side}{n}" for n in range(40)] + ["usual"] * 960 for side in "ab")
+    tables = [pl.DataFrame({"land": lands[20:]}) for lands in (old, new)]
+    assert check_drift(*tables, min_shift=0.05).drifted == []
+
+
 def test_a_sure_but_tiny_change_does_not_matter():
     old, new = np.random.default_rng(0).normal(size=(2, 200_000))
     found = check_drift(pd.DataFrame({"x": old}), pd.DataFrame({"x": new + 0.05}))

@@ -97,7 +97,8 @@ class CategoryBins(Bins):
             # Counted on the rows that chose them, the commonest would seem too common.
             chooser = pl.Series(np.random.default_rng(0).random(len(column)) < 0.25)
             common, column = _tally(column.filter(chooser).head(_SAMPLE)), column.filter(~chooser)
-        names = common["key"].head(CATEGORY_BINS)
+        repeated = tally["key"].filter(tally["len"] > 1).implode()
+        names = common["key"].filter(common["key"].is_in(repeated)).head(CATEGORY_BINS)
         rare = tally["key"].filter(~tally["key"].is_in(names.implode()))
         self = cls(common=names.to_list(), rare=rare.to_list())
         counts = self.count(column)

@@ -33,17 +33,27 @@ def variance_ratio(
     return float(variance / chance) if chance > 1e-12 else 1.0
 
 
-def rows_worth_one(ratio: float, freedom: int) -> float:
-    """1 unless the ratio is clearly larger; otherwise the most that it may well be."""
-    if chdtrc(freedom, ratio * freedom) > 0.01:
-        return 1.0
-    return _CAUTION * ratio * freedom / float(chdtri(freedom, 0.8))
+def window_ratio(codes: np.ndarray, ordered: bool) -> float:
+    """The ratio within one window. Its few blocks can miss what neighbouring rows show plainly."""
+    ratio = variance_ratio(codes, ordered, stepless=True)
+    if len(codes) < 5 * BLOCKS or not ordered or not np.ptp(codes):
+        return ratio
+    centred = codes - codes.mean()
+    memory = min(float(centred[1:] @ centred[:-1] / (centred @ centred)), 0.99)
+    return max(ratio, (1 + memory) / (1 - memory)) if memory > 0.5 else ratio
+
+
+def rows_worth_one(ratio: float, freedom: int, presumed: float = 1.0) -> float:
+    """The most that the ratio may well be; no more than `presumed` unless clearly above 1."""
+    most = _CAUTION * ratio * freedom / float(chdtri(freedom, 0.8))
+    return most if chdtrc(freedom, ratio * freedom) <= 0.01 else min(max(most, 1), presumed)
 
 
 def by_length(codes: np.ndarray, ordered: bool) -> dict[int, float]:
     """`rows_worth_one` for runs of several lengths, the shortest first."""
-    counts = [4 * 2**step for step in range(10) if 4 * 2**step * 10 <= len(codes)]
-    return {
-        len(codes) // blocks: rows_worth_one(variance_ratio(codes, ordered, blocks), blocks - 1)
-        for blocks in reversed(counts)
-    }
+    found, shorter = {}, 1.0
+    for blocks in [2**step for step in range(11, 1, -1) if 2**step * 10 <= len(codes)]:
+        # Long runs are too few to show again what the shorter ones did.
+        shorter = rows_worth_one(variance_ratio(codes, ordered, blocks), blocks - 1, shorter)
+        found[len(codes) // blocks] = shorter
+    return found

@@ -34,7 +34,7 @@ class Tally(Record):
     rows: int
     counts: dict[str, list[int]]
     ratios: dict[str, float] = {}
-    """Each column's `variance_ratio`."""
+    """Each column's `window_ratio`."""
 
 
 class Reference(Record):
@@ -84,9 +84,7 @@ class Reference(Record):
                 counts.update(zip(sampled, whole, strict=True))
         if self.pairs and codes.keys() >= self.pairs.halves.keys():
             counts[JOINT] = self.pairs.count(codes).tolist()
-        ratios = {
-            n: dependence.variance_ratio(codes[n], bins[n].ordered, stepless=True) for n in codes
-        }
+        ratios = {n: dependence.window_ratio(codes[n], bins[n].ordered) for n in codes}
         return Tally(rows=max(map(len, columns.values()), default=0), counts=counts, ratios=ratios)
 
     def shifts(

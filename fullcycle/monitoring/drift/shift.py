@@ -89,13 +89,15 @@ def _last_bin(
 ) -> Shift:
     if not before[-1] and not after[-1]:
         return Shift(aspect, 1, 0)
-    # No season explains most rows being missing, or unlike any seen before.
+    gap = abs(_gap(before, after)[-1])
+    # No season explains that a third of the rows are missing, or unlike any seen before.
+    least = _LEAST_ODD_ROWS if gap > 1 / 3 else 0
     old, new = (
-        counts * max(each, min(1, _LEAST_ODD_ROWS / counts.sum()))
+        counts * max(each, min(1, least / counts.sum()))
         for counts, each in zip((before, after), worth, strict=True)
     )
     p_value = chdtrc(1, deviance(old[-1], old.sum(), new[-1], new.sum())) / _ODD_ALPHA
-    return Shift(aspect, min(p_value, 1), abs(_gap(before, after)[-1]) * share)
+    return Shift(aspect, min(p_value, 1), gap * share)
 
 
 def _gap(before: np.ndarray, after: np.ndarray) -> np.ndarray:

@@ -64,4 +64,6 @@ def _pooled(tallies: Sequence[Tally]) -> dict[str, np.ndarray]:
 
 
 def _alike(ratios: list[float]) -> float:
-    return min(rows_worth_one(sum(ratios) / len(ratios), len(ratios) * (BLOCKS - 3)), _MOST_ALIKE)
+    seen = rows_worth_one(sum(ratios) / len(ratios), len(ratios) * (BLOCKS - 3))
+    # The more alike rows are, the more of it lies beyond a window's short blocks.
+    return min(seen**1.2, _MOST_ALIKE)
