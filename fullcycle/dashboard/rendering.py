@@ -44,7 +44,7 @@ def packed_plotly() -> bytes:
     spec = find_spec("plotly")
     assert spec and spec.origin
     script = Path(spec.origin).with_name("package_data") / "plotly.min.js"
-    return gzip.compress(script.read_bytes(), compresslevel=2, mtime=0)
+    return gzip.compress(script.read_bytes(), compresslevel=1, mtime=0)
 
 
 def _template(name: str) -> Any:

@@ -86,8 +86,11 @@ class Shelf:
 def _dotted(settings: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for name, value in settings.items():
-        nested = isinstance(value, dict)
-        flat |= _dotted(value, f"{prefix}{name}.") if nested else {prefix + name: value}
+        if isinstance(value, dict):
+            flat |= _dotted(value, f"{prefix}{name}.")
+        else:
+            # A webhook's address, or a signed one, is a secret, and the report gets sent around.
+            flat[prefix + name] = "(an address)" if "://" in str(value) else value
     return flat
 
 

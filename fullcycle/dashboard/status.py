@@ -87,7 +87,10 @@ def next_steps(reports: dict[str, Report]) -> dict[str, str | None]:
     steps: dict[str, str | None] = {r.blocker: stage for stage, r in reports.items() if r.blocker}
     if len(reports) < len(REPORTS) and not steps:
         steps[UNFINISHED] = None
-    for stage in filter(reports.__contains__, _URGENCY):
+    deploy = reports.get("deploy")
+    checks = deploy.checks if isinstance(deploy, DeployReport) and is_held(deploy) else []
+    said_by_gate = {check.name for check in checks if check.holds}
+    for stage in (each for each in _URGENCY if each in reports and each not in said_by_gate):
         steps |= dict.fromkeys(_worth_doing(reports[stage])[:2], stage)
     return dict(list(steps.items())[:MOST_STEPS])
 

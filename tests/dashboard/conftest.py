@@ -14,14 +14,16 @@ from tests.projects import Project
 def watched(tmp_path_factory):
     """v2 is live after v1, and one column of its traffic has drifted. Do not change it."""
     rows = marked_up(1500, 0)
-    rows[3, "age"] = 100_000
     options = ["--target", "churned", "--sensitive", "gender", "--ignore", "name", *QUICK]
     options += ["--set", "augment.recipes=[interpolate]", "--set", "monitor.window=500"]
     project = Project.init(tmp_path_factory.mktemp("watched") / "churn", rows, *options)
     project.run_stages()
-    marked_up(2500, 0).write_csv(project.root / "data.csv")
+    rows = marked_up(2500, 0)
+    rows[3, "age"] = 100_000
+    rows.write_csv(project.root / "data.csv")
     project.set("deploy.margin", 0.5)
-    project.run_stages()
+    project.set("monitor.webhook", "http://localhost/hooks/secret-token")
+    project.run_stages().set("monitor.webhook", None)
     for day in range(4):
         rows = marked_up(500, day + 1).with_columns(pl.col(COLUMN) * (1 if day < 2 else 2))
         send(project, rows, labelled=True, at=datetime.now(UTC) - timedelta(days=5 - day))

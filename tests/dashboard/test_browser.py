@@ -1,5 +1,6 @@
 """The pages and their actions, in Chromium."""
 
+import numpy as np
 import polars as pl
 import pytest
 from playwright.sync_api import expect
@@ -108,6 +109,23 @@ def test_tags_and_corrections_reach_the_next_run(own, visitor):
     assert {tag["name"] for tag in own.report("analyze")["tags"]["tags"]} == {"=odd", "<u>new</u>"}
     snapshot = pl.read_parquet(own.workspace.snapshot)
     assert snapshot["churned"][int(number.replace(",", "")) - 1] == predicted
+
+
+def test_a_held_model_shows_its_remedies_and_ceiling(tmp_path, visitor):
+    rng = np.random.default_rng(0)
+    group, skill = rng.integers(2, size=4000), rng.normal(size=4000)
+    hired = skill + 2 * group + rng.logistic(size=4000) / 2 > 1
+    columns = {"sex": np.array(["f", "m"])[group], "district": group + rng.normal(0, 0.3, 4000)}
+    columns |= {"skill": skill, "guess": skill + rng.normal(0, 0.5, 4000), "hired": hired}
+    options = ["--target", "hired", "--sensitive", "sex", "--ignore", "skill", *QUICK]
+    options += ["--set", "analyze.upstream={guess: skill}", "--set", "analyze.curves=false"]
+    project = Project.init(tmp_path / "hiring", pl.DataFrame(columns), *options).run_stages()
+    page = visitor.open_report(project)
+    expect(page.locator("#overview h1")).to_have_text(
+        "No model is live. The newest model is held back."
+    )
+    for chart in ("Group thresholds", "Ceiling of each component"):
+        expect(page.get_by_role("img", name=chart).locator(".point").first).to_be_visible()
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -33,10 +33,12 @@ def pages(client):
 
 
 def test_the_report_has_rows_only_when_asked(own):
-    assert SECRET not in (own.root / "reports" / "report.html").read_text()
+    report = (own.root / "reports" / "report.html").read_text()
+    assert "monitor.webhook" in report and "secret-token" not in report and SECRET not in report
     assert render_report(own.workspace) == render_report(own.workspace)
     own.set("report.rows", True)
-    assert SECRET in render_report(own.workspace)
+    report = render_report(own.workspace)
+    assert all(part in report for part in (SECRET, "Quarantined rows: 1 of 1", "Made from it"))
 
 
 def test_pages_work_whichever_report_is_missing_or_damaged(own):

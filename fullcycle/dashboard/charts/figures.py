@@ -108,15 +108,19 @@ def whiskers(names: Sequence[str], estimates: Sequence[Estimate], as_bars: bool 
         "x": [each.value for each in estimates],
         "y": list(range(len(names))),
         "marker": {"color": MAIN, "size": 10},
-        "error_x": {
-            "array": [each.high - each.value for each in estimates],
-            "arrayminus": [each.value - each.low for each in estimates],
-            "color": INK if as_bars else MAIN,
-            "thickness": 1.3,
-            "width": 4,
-        },
+        "error_x": reaches(estimates, INK if as_bars else MAIN),
         **hover([f"{name}: {each}" for name, each in zip(names, estimates, strict=True)]),
         "showlegend": False,
+    }
+
+
+def reaches(estimates: Sequence[Estimate], colour: str) -> dict[str, Any]:
+    return {
+        "array": [each.high - each.value for each in estimates],
+        "arrayminus": [each.value - each.low for each in estimates],
+        "color": colour,
+        "thickness": 1.3,
+        "width": 3,
     }
 
 

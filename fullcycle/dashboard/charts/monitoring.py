@@ -22,6 +22,7 @@ from fullcycle.dashboard.charts.figures import (
     hover,
     line,
     named_axis,
+    reaches,
     row_axis,
     rule,
     uncertain_line,
@@ -49,6 +50,7 @@ def performance(windows: list[Window]) -> Chart | None:
         says.append(f"The newest estimate is {figure(estimated[max(estimated)].value)}.")
         says.append(ASSUMPTION)
     held_out = line("Held out", list(shown), [w.reference for w in shown.values()], QUIET, "dot")
+    measured = line("Real", [*real], [score.value for score in real.values()], symbol="circle")
     held_out["line"]["shape"] = "hvh"
     return Chart(
         "Performance",
@@ -58,7 +60,7 @@ def performance(windows: list[Window]) -> Chart | None:
         [
             held_out,
             *uncertain_line("Estimated", [*estimated], [*estimated.values()], SECOND, "dash", None),
-            *uncertain_line("Real", [*real], [*real.values()]),
+            measured | {"error_y": reaches([*real.values()], PALE)},
         ],
         _releases(windows),
         height=320,

@@ -6,7 +6,7 @@ import polars as pl
 
 from fullcycle.dashboard.charts.figures import (
     FROM_ZERO,
-    MAIN,
+    PALE,
     SECOND,
     Chart,
     axis,
@@ -44,14 +44,14 @@ def traffic_charts(log: PredictionLog, since: datetime | None, events: list[Even
     near = {(e.at - first) // (8 * step): e for e in events if first < e.at < last + step}
     marks = [rule(f"v{event.version}", x=_stamp(event.at)) for event in near.values()]
     counts = periods["predictions"].to_list()
-    columns = bars("Predictions", [_stamp(at) for at in periods["at"]], counts, MAIN)
+    columns = bars("Predictions", [_stamp(at) for at in periods["at"]], counts, PALE)
     charts = [
         Chart(
             "Traffic",
             f"{sum(counts):,} predictions. The busiest {name} had {max(counts):,}.",
             time,
             axis(f"Predictions per {name}"),
-            [columns | {"width": step.total_seconds() * 800}],
+            [columns | {"width": step.total_seconds() * 800, "offset": 0}],
             marks,
         )
     ]

@@ -98,10 +98,12 @@ addEventListener("submit", (event) => {
   send(event.target);
 });
 addEventListener("scroll", markSection, { passive: true });
-addEventListener("DOMContentLoaded", () => {
+function keepUpToDate() {
   if (!document.querySelector("[data-refreshes]")) return;
   shown = document.querySelector("main").innerHTML;
   tellTimes();
   setInterval(() => document.hidden || refresh(), REFRESH_SECONDS * 1000);
   document.addEventListener("visibilitychange", () => document.hidden || refresh());
-});
+}
+// Before any chart is drawn, so that `shown` is the content as the server sent it.
+addEventListener("DOMContentLoaded", keepUpToDate, { capture: true });
