@@ -17,6 +17,7 @@ from fullcycle.inputs import AnyInput, Views
 from fullcycle.inputs.runtime import Runner
 from fullcycle.schema.columns import Schema
 from fullcycle.schema.conform import conform
+from fullcycle.schema.frames import as_polars
 from fullcycle.schema.grouping import Roster
 from fullcycle.storage import Document, replacing
 
@@ -94,7 +95,7 @@ class Bundle:
     def predict(self, frame: Any) -> Any:
         """`prediction` and a `probability_<class>` for each class, in the same kind of frame."""
         answers = self.answers(self.scores(self.input.with_files(as_polars(frame))))
-        if isinstance(frame, pl.DataFrame):
+        if isinstance(frame, pl.DataFrame | pl.LazyFrame):
             return answers
         return answers.to_pandas().set_axis(frame.index)
 
@@ -135,18 +136,6 @@ class Bundle:
 
     def _stack(self, chunks: list[np.ndarray]) -> np.ndarray:
         return np.vstack(chunks) if chunks else np.empty((0, len(self._bias)))
-
-
-def as_polars(frame: Any) -> pl.DataFrame:
-    """A Polars frame from a Polars or pandas one."""
-    if isinstance(frame, pl.DataFrame):
-        return frame
-    if not hasattr(frame, "select_dtypes"):
-        raise FullcycleError(f"Expected a pandas or Polars frame, but got {type(frame).__name__}.")
-    # Arrow refuses an object column that mixes, say, numbers and text.
-    mixed = [name for name, dtype in frame.dtypes.items() if dtype == "object"]
-    texts = {name: "string" for name in mixed if frame[name].dropna().map(type).nunique() > 1}
-    return pl.from_pandas(frame.astype(texts))
 
 
 def _sha256(content: bytes) -> str:

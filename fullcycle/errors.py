@@ -19,7 +19,9 @@ def suggestion(name: str, known: Sequence[str]) -> str:
     """A sentence that offers the valid name nearest to `name`, or else lists them."""
     by_folded = {option.casefold(): option for option in known}
     if nearest := get_close_matches(name.casefold(), by_folded, n=1):
-        return f"Did you mean {by_folded[nearest[0]]!r}?"
+        found = by_folded[nearest[0]]
+        quoting = f""" In a list of names, write it as '"{found}"'.""" if "," in found else ""
+        return f"Did you mean {found!r}?{quoting}"
     return f"Choose from {listing(known, most=20)}."
 
 

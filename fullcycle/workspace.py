@@ -9,6 +9,9 @@ from typing import Literal, Self
 from fullcycle.errors import FullcycleError
 from fullcycle.params import Params, read_yaml
 
+FOOTPRINT = "footprint.npz"
+"""In each version's folder: hashes of the rows that it was made from."""
+
 Side = Literal["train", "dev", "test"]
 
 

@@ -20,7 +20,7 @@ def own_prefect_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def deployed(tmp_path_factory):
     """A churn project after `dvc repro`, with v1 live. Do not change it: use `project`."""
-    root = tmp_path_factory.mktemp("deployed") / "churn"
+    root = tmp_path_factory.mktemp("deployed") / "my [old] work" / "churn"
     made = Project.init(root, customers(), "--target", "churned", "--sensitive", "gender")
     made.dvc("repro")
     return made

@@ -10,11 +10,11 @@ import polars as pl
 
 from fullcycle.augmentation.context import Context, Transform
 from fullcycle.data.address import is_callable, resolve_callable
-from fullcycle.data.frames import as_frame
 from fullcycle.errors import FullcycleError, require_known
 from fullcycle.params.augment import Augment
 from fullcycle.schema.columns import ADDED, ROW
 from fullcycle.schema.conform import conform, labels_in
+from fullcycle.schema.frames import as_frame
 
 JOINT = "+"
 REPEAT, WITHOUT_SUSPECTS = "repeat", "without_suspects"

@@ -8,6 +8,7 @@ from scipy.special import ndtr, ndtri
 from sklearn.neighbors import NearestNeighbors
 
 from fullcycle.augmentation.context import Context
+from fullcycle.inputs.fields import spread
 
 NEIGHBOURS = 5
 MOST_NEIGHBOUR_ROWS = 20_000
@@ -36,7 +37,7 @@ def positions(real: pl.DataFrame, rows: pl.DataFrame, names: list[str]) -> np.nd
         else:
             known, values = (each[name].cast(pl.Float64).to_numpy() for each in (real, rows))
             known = known[np.isfinite(known)] if np.isfinite(known).any() else np.zeros(1)
-            parts.append(np.nan_to_num((values - known.mean()) / (known.std() or 1)))
+            parts.append(np.nan_to_num((values - known.mean()) / spread(known)))
     return np.column_stack(parts)
 
 

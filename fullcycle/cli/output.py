@@ -1,5 +1,6 @@
 """How commands print. Users' text is never read as markup."""
 
+import csv
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
@@ -33,4 +34,6 @@ def print_table(header: Sequence[str] | None, rows: Iterable[Sequence[object]]) 
 
 
 def comma_list(text: str | None) -> list[str]:
-    return [name.strip() for name in (text or "").split(",") if name.strip()]
+    """As in a line of CSV, a name that has a comma goes in double quotes."""
+    (names,) = csv.reader([text or ""], skipinitialspace=True)
+    return [name.strip() for name in names if name.strip()]

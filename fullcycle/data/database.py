@@ -9,8 +9,8 @@ import sqlalchemy
 
 from fullcycle.data import address
 from fullcycle.data.fetch import hiding_secrets
-from fullcycle.data.formats.layout import distinct_names
 from fullcycle.errors import FullcycleError
+from fullcycle.schema.frames import distinct_names
 
 
 def read_query(source: str, query: str, home: Path) -> pl.DataFrame:

@@ -5,7 +5,6 @@ from typing import Any
 
 import polars as pl
 
-from fullcycle.data.formats.layout import distinct_names
 from fullcycle.schema.parse import as_text
 
 
@@ -21,24 +20,6 @@ def stack(parts: Sequence[pl.DataFrame]) -> pl.DataFrame:
         part.with_columns(as_text(each) for each in part if each.name in mixed) for part in parts
     ]
     return pl.concat(alike, how="diagonal_relaxed")
-
-
-def as_frame(table: Any) -> pl.DataFrame:
-    """A Polars frame from a pandas, Polars or Arrow table, or from rows or columns in Python."""
-    if isinstance(table, pl.DataFrame | pl.LazyFrame):
-        return table.lazy().collect()
-    if not hasattr(table, "iloc"):
-        return pl.DataFrame(table, strict=False, infer_schema_length=None)
-    if any(name is not None for name in table.index.names):
-        table = table.reset_index(allow_duplicates=True)
-    columns = {}
-    for place, name in enumerate(distinct_names([str(name) for name in table.columns])):
-        values = table.iloc[:, place]
-        try:
-            columns[name] = pl.from_pandas(values)
-        except (ValueError, TypeError):
-            columns[name] = pl.from_pandas(values.astype("string"))
-    return pl.DataFrame(columns)
 
 
 def flatten(rows: pl.DataFrame) -> pl.DataFrame:

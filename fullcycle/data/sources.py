@@ -12,14 +12,14 @@ import polars as pl
 from fullcycle.data import address, limits
 from fullcycle.data.fetch import files_of
 from fullcycle.data.formats import read_file
-from fullcycle.data.formats.layout import distinct_names
 from fullcycle.data.formats.reading import Reading
-from fullcycle.data.frames import as_frame, flatten, stack
+from fullcycle.data.frames import flatten, stack
 from fullcycle.data.media.tables import Media
 from fullcycle.data.spelling import Speller
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.params.data import Data
 from fullcycle.schema.columns import Schema, name_key
+from fullcycle.schema.frames import as_frame, distinct_names
 from fullcycle.schema.parse import DTYPES
 
 _DATABASE = re.compile(r"(sqlite|postgres(ql)?|mysql|mariadb|mssql|oracle|duckdb)(\+\w+)?://")

@@ -14,6 +14,7 @@ MOST_SECONDS = 600
 MOST_SAMPLES = 120_000_000
 # No model looks at more than this, so larger pictures are reduced as they are read.
 SHORT_SIDE = 256
+_WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
 IMAGE_FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF")
 
 
@@ -41,12 +42,14 @@ def read_image(content: bytes) -> Image.Image:
 
 
 def _plain_colours(picture: Image.Image) -> Image.Image:
-    if picture.mode.startswith("I"):
-        # Pillow would clip 16-bit grey instead of scaling it.
-        return Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))
+    if picture.mode.startswith(("I", "F")):
+        # Pillow would clip deep grey. Files do not give their range: take the first that fits.
+        levels = np.nan_to_num(np.asarray(picture, dtype=np.float64)).clip(min=0)
+        white = next((top for top in _WHITES if levels.max() <= top), levels.max())
+        return Image.fromarray(np.round(levels * 255 / white).astype(np.uint8))
     if picture.has_transparency_data:
-        white = Image.new("RGBA", picture.size, "white")
-        picture = Image.alpha_composite(white, picture.convert("RGBA"))
+        paper = Image.new("RGBA", picture.size, "white")
+        picture = Image.alpha_composite(paper, picture.convert("RGBA"))
     return picture.convert("L" if picture.mode in ("1", "L") else "RGB")
 
 

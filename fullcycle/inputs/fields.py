@@ -29,6 +29,12 @@ _TEXT_PARTS = {
 _PARTS = {"date": _DATE_PARTS, "text": _TEXT_PARTS}
 
 
+def spread(values: np.ndarray) -> float:
+    """The standard deviation to scale by. A constant's is rounding error, so it gets 1."""
+    deviation = float(values.std())
+    return deviation if deviation > 1e-12 * np.abs(values).max() else 1.0
+
+
 class Number(Record):
     """A number column, or a number derived from a date or text column."""
 
@@ -54,7 +60,7 @@ class Number(Record):
                 column=column.name,
                 part=part,
                 mean=seen.mean(),
-                scale=seen.std() or 1.0,
+                scale=spread(seen),
                 low=seen.min(),
                 high=seen.max(),
                 missing=len(seen) < len(values),

@@ -10,6 +10,7 @@ import polars as pl
 from fullcycle.errors import FullcycleError
 from fullcycle.inputs.base import Input, Views
 from fullcycle.inputs.convolutions import FITTED_ROWS, Convolutions
+from fullcycle.inputs.fields import spread
 from fullcycle.inputs.table import Table
 from fullcycle.params.train import Effort, Train
 from fullcycle.schema.columns import Column
@@ -57,7 +58,7 @@ class Signal(Series, Table):
             )
         self = super().fit(rows, features, settings)
         steps = _steps(rows.head(10_000), [column.name for column in features])
-        self.mean, self.scale = float(np.nanmean(steps)), float(np.nanstd(steps)) or 1.0
+        self.mean, self.scale = float(np.nanmean(steps)), spread(steps[~np.isnan(steps)])
         return self.fit_convolutions(rows, settings.seed)
 
     def encode(self, rows: pl.DataFrame) -> Views:

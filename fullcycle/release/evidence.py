@@ -11,9 +11,8 @@ from fullcycle.analysis.held_out import HeldOut
 from fullcycle.data.hashing import hash_rows
 from fullcycle.schema.columns import KEY, ROW, UNIT, Schema
 from fullcycle.storage import FORMAT, write_text
-from fullcycle.workspace import Workspace
+from fullcycle.workspace import FOOTPRINT, Workspace
 
-FOOTPRINT = "footprint.npz"
 REFERENCE = "reference.parquet"
 """A sample of the rows that were held out in training."""
 REFERENCE_SCORES = "reference_scores.npy"

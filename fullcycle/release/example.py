@@ -22,7 +22,12 @@ def example_row(folder: Path, schema: Schema) -> dict[str, Any]:
 def _typical(folder: Path, column: Column) -> Any:
     if column.kind in _STAND_INS or not (reference := folder / "reference.parquet").exists():
         return _STAND_INS.get(column.kind)
-    values = pl.read_parquet(reference, columns=[column.name]).to_series().drop_nulls().sort()
+    values = (
+        pl.read_parquet(reference, columns=[column.name], glob=False)
+        .to_series()
+        .drop_nulls()
+        .sort()
+    )
     if values.is_empty():
         return None
     if values.dtype == pl.String:

@@ -15,7 +15,7 @@ from fullcycle.workspace import Workspace
 
 def run(workspace: Workspace) -> EvaluateReport:
     bundle = Bundle.load(workspace.candidate, workspace.cache)
-    rows = pl.read_parquet(workspace.split("test"))
+    rows = pl.read_parquet(workspace.split("test"), glob=False)
     scores = bundle.scores(rows)
     report = evaluate(
         bundle.task,

@@ -6,9 +6,10 @@ import sys
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
-from fullcycle.data.address import is_callable
+from fullcycle.data.address import is_callable, local_files
 from fullcycle.stages.graph import STAGES
 from fullcycle.storage import digest, files_under, write_text
 from fullcycle.workspace import Workspace
@@ -30,6 +31,13 @@ def fingerprints(workspace: Workspace) -> dict[str, str]:
         found[stage] = code.hexdigest() + digest(*files)
     # DVC cannot depend on a file that may not exist.
     found["analyze"] += digest(workspace.error_tags)
+    augment, model = workspace.params.augment, workspace.params.train.pretrained.model
+    for stage, sources in {
+        "augment": [augment.backgrounds, augment.fonts],
+        "train": [model],
+    }.items():
+        local = (local_files(source, workspace.home) or [] for source in sources if source)
+        found[stage] += digest(*chain.from_iterable(local))
     return found
 
 

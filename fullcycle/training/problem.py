@@ -12,6 +12,7 @@ import onnx
 from scipy import sparse
 
 from fullcycle.inputs import Input, Views
+from fullcycle.inputs.fields import spread
 from fullcycle.inputs.runtime import Ragged
 from fullcycle.params.train import Train
 from fullcycle.reports.train import Curve
@@ -103,7 +104,7 @@ class Problem:
     def scaling(self) -> tuple[float, float]:
         """The shift and scale between goal and truth."""
         real = self.truth[: self.rows]
-        return (float(real.mean()), float(real.std()) or 1.0) if self.link is IDENTITY else (0, 1)
+        return (float(real.mean()), spread(real)) if self.link is IDENTITY else (0, 1)
 
     def examples(self) -> Examples:
         shift, scale = self.scaling

@@ -54,10 +54,8 @@ class Refitter:
 
     def fit(self, rows: int, settings: Mapping[str, Any] = {}) -> Fit:
         if rows == self.sizes[-1] and not settings and self._lineup.complete:
-            held = self._held
-            return Fit(
-                rows, held.scores[self.judging - rows], held.train_positions, held.train_scores
-            )
+            held, at = self._held, np.searchsorted(self._setup.dev.held, self.judging)
+            return Fit(rows, held.scores[at], held.train_positions, held.train_scores)
         if (key := (rows, repr(settings))) not in self._fits:
             self._fits[key] = self._described(self._team(rows, settings), self._order[:rows])
         return self._fits[key]

@@ -39,7 +39,7 @@ class Search:
         entries = [Entry(learner) for learner in learners]
         self.screened = [self._alone(entry, dev) for entry in entries if self._trains(entry)]
         baseline, *rivals = self.screened
-        entries = self._still_racing(rivals)
+        entries = self._still_racing(rivals) if rivals else []
         if entries and recipes:
             entries = self._try_recipes(entries, recipes)
         self.finalists = [self._alone(entry, self.folds) for entry in baseline.entries + entries]

@@ -20,6 +20,7 @@ from fullcycle.training.problem import Learner, Problem
 
 # Rows times outputs, up to which cross-validation is worth its cost.
 CROSS_VALIDATED_WORK = {"fast": 2_000, "balanced": 100_000, "best": 500_000}
+FEWEST_FRESH_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,12 @@ class Setup:
         task.metric(metric)
         fitted, notes = fit_input(real, schema, settings), []
         families = settings.models or fitted.default_families(settings.effort, real.height)
+        first = dev_fold(train.height, dev.height)
         if "pretrained" in families:
             sources = import_module("fullcycle.training.transfer.sources")
+            if (known := sources.memorised(real, schema, settings.pretrained.model, home)).any():
+                first = _judged_only_on(first, ~known, settings)
+                settings = settings.model_copy(update={"cross_validate": False})
             try:
                 fitted = sources.with_encoder(fitted, schema, settings, home, cache)
             except FullcycleError as error:
@@ -66,7 +71,6 @@ class Setup:
         fitted.cache_in(cache)
         views = fitted.encode(pool)
         problem = Problem(task, fitted, metric, settings, home, truth, views, real.height, notes)
-        first = dev_fold(train.height, dev.height)
         return cls(
             real, schema, problem, list(dict.fromkeys(families)), first, _locate(real, recipes)
         )
@@ -88,6 +92,18 @@ class Setup:
         if wanted and self.schema.time is None:
             return cross_validation(self.dev, self.units)
         return [self.dev]
+
+
+def _judged_only_on(fold: Fold, fresh: np.ndarray, settings: Train) -> Fold:
+    """Rows that the encoder knows by heart would make its head look perfect."""
+    held = fold.held[fresh[fold.held]]
+    if len(held) < FEWEST_FRESH_ROWS:
+        raise FullcycleError(
+            f"train.pretrained.model: {settings.pretrained.model} has learnt all but {len(held)} "
+            f"of the dev rows, and {FEWEST_FRESH_ROWS} are needed to judge a model that starts "
+            "from it. Add newly labelled rows, or start from another model."
+        )
+    return Fold(fold.fit, held)
 
 
 def _without(schema: Schema, names: list[str]) -> Schema:

@@ -38,7 +38,7 @@ class Shipper:
         problem, pool = self.search.problem, self.search.pool
         self._models = {entry: self._final_models(entry) for entry in chosen.entries}
         shift, scale = problem.scaling
-        trivial = prior(problem.link, pool.goal)
+        trivial = prior(problem.aim, pool.goal)
         files: dict[str, bytes] = {}
         weights, views = {}, set()
         for entry, weight in zip(chosen.entries, chosen.blend.weights, strict=True):

@@ -4,9 +4,12 @@ import shutil
 import sys
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import fullcycle
+from fullcycle.analysis.held_out import HeldOut
+from fullcycle.schema.columns import ROW
 from fullcycle.stages import augment, fingerprints
 from fullcycle.stages.runner import run_stage
 from tests.projects import Project, command, customers
@@ -129,3 +132,14 @@ def test_the_repository_is_a_project_as_init_writes_it():
     assert (root / "dvc.yaml").read_text() == (
         root / "fullcycle/project/template/stages.yaml"
     ).read_text()
+
+
+def test_a_model_that_starts_from_a_version_is_judged_on_rows_new_to_it(project):
+    project.set("train.models", ["pretrained"])
+    project.set("train.pretrained.model", "v1")
+    with pytest.raises(fullcycle.FullcycleError, match="v1 has learnt all but 0 of the dev rows"):
+        project.run_stages("train")
+    pl.concat([customers(), customers(600, seed=1)]).write_csv(project.root / "data.csv")
+    workspace = project.run_stages().workspace
+    rows = pl.read_parquet([workspace.split("train"), workspace.split("dev")])
+    assert rows[HeldOut.read(workspace.held_out).positions][ROW].min() >= 1500

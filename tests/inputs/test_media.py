@@ -38,9 +38,10 @@ def turned():
         saved(Image.fromarray(GREY).convert("RGBA"), "PNG"),
         saved(Image.fromarray(GREY).convert("CMYK"), "JPEG", quality=98),
         saved(Image.fromarray(GREY.astype(np.uint16) * 257), "PNG"),
+        saved(Image.fromarray(GREY.astype(np.float32) / 255), "TIFF"),
         turned(),
     ],
-    ids=["palette", "alpha", "cmyk", "16-bit", "exif"],
+    ids=["palette", "alpha", "cmyk", "16-bit", "float", "exif"],
 )
 def test_one_picture_however_it_is_saved(content):
     np.testing.assert_allclose(np.asarray(read_image(content).convert("L")), GREY, atol=4)
@@ -83,6 +84,22 @@ def test_class_folders_are_read_loose_or_packed(pets, packing):
     assert found.report.classes == {"cat": 6, "dog": 6}
     assert [column.name for column in found.schema.features] == ["image"]
     assert [name.endswith("cat/broken.jpg") for name in found.report.skipped_files] == [True]
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ["bus", "train"],
+        ["valid", "invalid"],
+        ["all/seg_train/bus", "all/seg_test/train"],
+        ["bus/2020", "train/2021"],
+    ],
+)
+def test_a_class_is_told_from_a_side_of_the_split(tmp_path, folders):
+    for folder in folders:
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "1.png").write_bytes(png(GREY))
+    assert set(read(str(tmp_path))["label"]) in ({"bus", "train"}, {"valid", "invalid"})
 
 
 def test_a_table_of_paths_keeps_its_metadata_from_the_model(pets):

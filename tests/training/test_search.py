@@ -124,3 +124,11 @@ def test_a_recipe_that_does_not_gain_is_dropped():
 def test_settings_that_cannot_apply_are_refused(settings, message):
     with pytest.raises(FullcycleError, match=message):
         fit(points(line, 200), settings)
+
+
+def test_a_column_that_was_constant_does_not_blow_up_when_it_changes():
+    rows = points(line, 300).with_columns(fee=pl.lit(0.07))
+    bundle = fit(rows, {"models": ["linear"]}).bundle
+    np.testing.assert_allclose(
+        bundle.scores(rows.with_columns(fee=0.08)), bundle.scores(rows), atol=0.01
+    )

@@ -7,6 +7,7 @@ import polars as pl
 
 from fullcycle.analysis.fairness.rates import Answers
 from fullcycle.errors import FullcycleError, listing, require_known
+from fullcycle.schema.cells import BOOLEANS
 from fullcycle.tasks import Multiclass, Multilabel
 
 # Whole numbers with more values than this are quantities, and not classes.
@@ -68,6 +69,9 @@ def _two_classes(
         )
     if threshold is None and not (scores % 1).any() and positive is None:
         _require_plain_order(classes)
+    if positive is None and len(classes) == 2 and _numbers(pl.Series(classes)) is None:
+        # Words have no order, but a score rises with the class that it is a score of.
+        positive = max(classes, key=lambda name: scores[(truth == name).to_numpy()].mean())
     chosen, cut = _positive(classes, positive), 0.5 if threshold is None else threshold
     probabilities = scores[:, None] if chances else None
     return Answers([chosen], _marks(truth == chosen), _marks(scores >= cut), probabilities)
@@ -90,7 +94,8 @@ def _positive(classes: list[str], positive: Any) -> str:
     if len(classes) > 2:
         raise FullcycleError(f"The labels are {listing(classes)}. Say which is the positive one.")
     numbers = _numbers(pl.Series(classes))
-    return classes[-1] if numbers is None else classes[numbers.argmax()]
+    yes = [name for name in classes if BOOLEANS.get(name.lower())]
+    return (yes or classes)[-1] if numbers is None else classes[numbers.argmax()]
 
 
 def _several(kind: type[Multiclass | Multilabel], labels: pl.Series, said: pl.Series) -> Answers:

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 from fullcycle.analysis.slices.confirmation import weak_slices
-from fullcycle.bundle import as_polars
 from fullcycle.errors import FullcycleError
 from fullcycle.reports.slices import Slice
+from fullcycle.schema.frames import as_polars
 
 
 def find_slices(

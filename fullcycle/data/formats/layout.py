@@ -9,7 +9,8 @@ import polars as pl
 from fullcycle.data.formats.reading import Reading
 from fullcycle.errors import FullcycleError
 from fullcycle.schema.cells import is_missing
-from fullcycle.schema.columns import clean_name, name_key
+from fullcycle.schema.columns import name_key
+from fullcycle.schema.frames import distinct_names
 
 Row = Sequence[str]
 
@@ -36,19 +37,6 @@ def tables(grids: Iterator[pl.DataFrame], reading: Reading) -> Iterator[pl.DataF
             reading.note("skipped the last line, which is a total or a footer.")
             block = block.head(-1)
         yield block.rename(dict(zip(block.columns, names, strict=True)))
-
-
-def distinct_names(given: Sequence[str]) -> list[str]:
-    """Names for blank and repeated headings. Repeats are numbered as pandas numbers them."""
-    names: dict[str, None] = {}
-    for place, heading in enumerate(given, 1):
-        name = base = clean_name(heading) or f"column_{place}"
-        repeat = 0
-        while name in names:
-            repeat += 1
-            name = f"{base}.{repeat}"
-        names[name] = None
-    return list(names)
 
 
 def _without_blank_rows(grid: pl.DataFrame) -> pl.DataFrame:

@@ -1,10 +1,11 @@
 """Turns a source of media files into a table, or fills in the files that a table names."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 import polars as pl
@@ -20,7 +21,9 @@ from fullcycle.workspace import Workspace
 LABEL = "label"
 # A table of one of these names, beside the files, describes them.
 _INDEX_NAMES = ("metadata", "labels", "index", "annotations")
-_SIDES = ("train", "training", "test", "testing", "val", "valid", "validation", "dev")
+_SIDE = re.compile(
+    r"(?i)(?<![a-z])(train(ing)?|test(ing)?|val(id(ation)?)?|dev|pred)(set)?(?![a-z])"
+)
 _PEEKED = 200
 
 
@@ -114,10 +117,11 @@ class Media:
 
 def _labels(paths: tuple[str, ...]) -> list[str | None]:
     """The first folder in which paths differ, not counting a division into train and test."""
-    folders = [
-        [part for part in path.split("/")[:-1] if part.lower() not in _SIDES] for path in paths
-    ]
-    nested = [parts for parts in folders if parts]
-    alike = takewhile(lambda level: len(set(level)) == 1, zip(*nested, strict=False))
-    shared = min(len(list(alike)), max(map(len, nested), default=1) - 1)
-    return [parts[shared] if len(parts) > shared else None for parts in folders]
+    folders = [path.split("/")[:-1] for path in paths]
+    while True:
+        level = {parts[0] for parts in folders if parts}
+        # A class may be called `train` or `valid`, but then it has no folders inside it.
+        wrappers = len(level) == 1 or all(map(_SIDE.search, level))
+        if not (wrappers and any(parts[1:] for parts in folders)):
+            return [parts[0] if parts else None for parts in folders]
+        folders = [parts[1:] for parts in folders]

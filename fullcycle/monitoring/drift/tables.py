@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fullcycle.bundle import as_polars
 from fullcycle.errors import FullcycleError, listing, require_known
 from fullcycle.monitoring.drift.reference import Reference
 from fullcycle.monitoring.drift.roles import is_prose
 from fullcycle.reports.drift import ColumnDrift, Drift, ranked
+from fullcycle.schema.frames import as_polars
 
 
 def check_drift(

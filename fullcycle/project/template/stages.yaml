@@ -39,7 +39,7 @@ stages:
 
   augment:
     cmd: fullcycle stage augment
-    params: [augment, train.effort, train.models]
+    params: [augment, train]
     deps:
       - artifacts/fingerprints/augment
       - artifacts/train.parquet

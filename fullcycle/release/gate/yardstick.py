@@ -11,11 +11,12 @@ from fullcycle.bundle import Bundle, Manifest
 from fullcycle.data.hashing import hash_rows
 from fullcycle.data.roles import GROUP, SENSITIVE, TARGET, TIME
 from fullcycle.errors import FullcycleError, listing
-from fullcycle.release.evidence import FOOTPRINT, Footprint, latest_time
+from fullcycle.release.evidence import Footprint, latest_time
 from fullcycle.release.gate.exam import Exam
 from fullcycle.schema.columns import IGNORED, KEY, UNIT, Schema
 from fullcycle.schema.conform import conform
 from fullcycle.tasks import Task
+from fullcycle.workspace import FOOTPRINT
 
 # The user's own reasons for keeping a column from the model.
 _BARRED = (IGNORED, SENSITIVE, GROUP, TIME, TARGET)

@@ -7,12 +7,14 @@ from typing import Any, ClassVar
 import numpy as np
 import onnx
 
-from fullcycle.tasks.links import IDENTITY, Link
+from fullcycle.tasks.links import IDENTITY, MEDIAN, Link
 from fullcycle.training.problem import Examples, Learner, Model
 
 
 def prior(link: Link, goal: np.ndarray) -> np.ndarray:
     """The best raw output that ignores the input. No class is ruled out entirely."""
+    if link is MEDIAN:
+        return np.median(goal, axis=0).astype(np.float64)
     totals = goal.sum(axis=0, keepdims=True, dtype=np.float64)
     means = totals / len(goal) if link is IDENTITY else (totals + 0.5) / (len(goal) + 1)
     return link.invert(means)[0]
@@ -33,4 +35,4 @@ class Baseline(Learner):
     complexity: ClassVar = 0
 
     def fit(self, train: Examples, dev: Examples | None, earlier: Sequence[Any] = ()) -> Constant:
-        return Constant(prior(self.problem.link, train.goal))
+        return Constant(prior(self.problem.aim, train.goal))

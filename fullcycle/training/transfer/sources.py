@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import polars as pl
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from onnx import TensorProto, helper, numpy_helper
 
-from fullcycle.bundle import MANIFEST, Bundle
+from fullcycle.bundle import MANIFEST, Bundle, Manifest
 from fullcycle.errors import FullcycleError
 from fullcycle.inputs import Input
 from fullcycle.inputs.cache import by_content
@@ -19,9 +20,9 @@ from fullcycle.inputs.table import Table
 from fullcycle.inputs.tokens import TOKENIZER, Tokens
 from fullcycle.inputs.transfer import Transfer
 from fullcycle.params.train import Train
-from fullcycle.schema.columns import Schema
+from fullcycle.schema.columns import UNIT, Schema
 from fullcycle.storage import digest
-from fullcycle.workspace import Workspace
+from fullcycle.workspace import FOOTPRINT, Workspace
 
 TEXT_MODEL = "Xenova/all-MiniLM-L6-v2"
 IMAGE_MODELS = {"fast": "timm/resnet18.a1_in1k"}
@@ -65,6 +66,16 @@ def model_file(name: str, home: Path, file: str) -> Path:
             f"Hugging Face ({type(error).__name__}). "
             "Check the name and the connection, or give a folder."
         ) from None
+
+
+def memorised(rows: pl.DataFrame, schema: Schema, name: str | None, home: Path) -> np.ndarray:
+    """Which rows' labels the user's own version has learnt, by the record kept beside it."""
+    folder = _own_bundle(name, home) if name else None
+    if folder and (record := folder.parent / FOOTPRINT).exists():
+        same_labels = Manifest.read(folder / MANIFEST).data.task.targets == schema.task.targets
+        with np.load(record) as past:
+            return same_labels & np.isin(rows[UNIT].to_numpy(), past["units"][past["learnt"]])
+    return np.zeros(rows.height, dtype=bool)
 
 
 def _own_bundle(name: str, home: Path) -> Path | None:
