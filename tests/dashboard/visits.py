@@ -9,7 +9,7 @@ from tests.projects import customers
 
 SWITCHES = [
     *("--disable-background-networking", "--disable-component-update", "--disable-sync"),
-    *("--disable-quic", "--no-first-run"),
+    *("--disable-quic", "--no-first-run", "--disable-gpu"),
 ]
 QUICK = ["--effort", "fast", "--set", "train.models=[linear]"]
 PATHS = ["/", "/data", "/model", "/diagnosis", "/errors", "/fairness", "/monitoring", "/releases"]

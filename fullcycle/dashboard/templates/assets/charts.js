@@ -1,16 +1,21 @@
 // Draws each chart from the figure in its element, in the colours of the present theme.
 
-const plotlyReady = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve)).then(
-  async () => {
-    // The report carries plotly.js inside it, packed to a third of its size.
-    const packed = document.getElementById("plotly");
-    if (!packed) return;
-    const bytes = Uint8Array.from(atob(packed.textContent), (letter) => letter.charCodeAt(0));
-    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-    const text = await new Response(stream).text();
-    document.head.append(Object.assign(document.createElement("script"), { text }));
-  },
-);
+const ownAddress = document.currentScript.src;
+let plotlyLoaded;
+
+// Only a page with a chart needs plotly.js. The report carries it, packed to a third of its size.
+async function loadPlotly() {
+  const packed = document.getElementById("plotly");
+  const script = document.createElement("script");
+  if (!packed) {
+    script.src = ownAddress.replace("dashboard.js", "plotly.js");
+    return new Promise((resolve) => document.head.appendChild(script).addEventListener("load", resolve));
+  }
+  const { body } = await fetch(`data:application/gzip;base64,${packed.textContent}`);
+  const stream = body.pipeThrough(new DecompressionStream("gzip"));
+  script.text = await new Response(stream).text();
+  document.head.append(script);
+}
 
 function colour(variable) {
   const probe = document.head.appendChild(document.createElement("meta"));
@@ -81,10 +86,12 @@ function openCell({ data: { meta }, x, y }) {
 }
 
 async function drawAll() {
-  await plotlyReady;
-  for (const plot of document.querySelectorAll(".plot")) if (plot.isConnected) await draw(plot);
+  for (const plot of document.querySelectorAll(".plot")) {
+    await (plotlyLoaded ??= loadPlotly());
+    if (plot.isConnected) await draw(plot);
+  }
   document.documentElement.dataset.drawn = "";
 }
 
-drawAll();
+addEventListener("DOMContentLoaded", drawAll);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);

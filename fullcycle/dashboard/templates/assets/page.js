@@ -105,5 +105,4 @@ function keepUpToDate() {
   setInterval(() => document.hidden || refresh(), REFRESH_SECONDS * 1000);
   document.addEventListener("visibilitychange", () => document.hidden || refresh());
 }
-// Before any chart is drawn, so that `shown` is the content as the server sent it.
-addEventListener("DOMContentLoaded", keepUpToDate, { capture: true });
+addEventListener("DOMContentLoaded", keepUpToDate);
