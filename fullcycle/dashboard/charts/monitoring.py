@@ -88,7 +88,7 @@ def drift_map(windows: list[Window]) -> Chart | None:
         "colorbar": {"tickformat": ".0%", "thickness": 8, "outlinewidth": 0},
         "meta": {"windows": [window.number for window in windows], "columns": names},
     }
-    says = f"No column drifted in {len(windows):,} window{'s' * (len(windows) > 1)}."
+    says = "No column drifted in the windows shown."
     if times[names[0]]:
         says = (
             f"“{names[0]}” drifted the most often: in {times[names[0]]} of {len(windows)} windows."
