@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from fullcycle.data.inert_text import inert
 from fullcycle.errors import FullcycleError
 from fullcycle.monitoring.baseline import Subject, row_by_row
 from fullcycle.monitoring.drift.reference import Reference
@@ -34,7 +35,7 @@ def write_rows_to_label(workspace: Workspace, path: Path) -> int:
     inputs = [each for each in rows if not each.name.startswith("__") and each.dtype != pl.Binary]
     blank = pl.Series(subject.bundle.task.targets[0], [None] * rows.height, pl.String)
     with replacing(path) as scratch:
-        pl.DataFrame([rows[ID].alias("prediction_id"), blank, *map(_inert, inputs)]).write_csv(
+        pl.DataFrame([rows[ID].alias("prediction_id"), blank, *map(inert, inputs)]).write_csv(
             scratch
         )
     return rows.height
@@ -69,8 +70,3 @@ def _novelty(reference: Reference, columns: dict[str, pl.Series]) -> np.ndarray:
         now = np.bincount(codes, minlength=len(before)) / len(codes)
         ratios.append(np.log((now + 0.02) / (before / before.sum() + 0.02))[codes])
     return np.max(ratios, axis=0)
-
-
-def _inert(column: pl.Series) -> pl.Series:
-    """A spreadsheet would run a caller's text as a formula."""
-    return column.str.replace(r"^([=+@\t\r-])", "'$1") if column.dtype == pl.String else column

@@ -16,7 +16,7 @@ from fullcycle.workspace import Workspace
 
 OWN_FILES = ["params.yaml", "dvc.yaml", "contract.json"]
 # The stages write here, and DVC deletes what it finds in an output's place.
-OWN_FOLDERS = ["artifacts", "reports", "registry", "traffic"]
+OWN_FOLDERS = ["artifacts", "reports", "registry", "traffic", "labelled_traffic"]
 
 
 class Created(Record):
