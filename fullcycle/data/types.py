@@ -25,7 +25,7 @@ _TEXT_NAME = re.compile(
     r"(?i)(^|[\W_])(text|title|review|comment|message|description|query|sentence|tweet)s?$"
 )
 _ROW_NUMBER_NAME = re.compile(r"(?i)unnamed: \d+|index|idx|row[ _]?(no|num|number)?|key")
-_WITH_UNIT = r"^[-+]?\d[\d.,]*\s?([^\d\s.,+-]{1,6})$"
+_WITH_UNIT = r"^[-+]?\d(?:[\d.,]*\d)?\s?([^\d\s.,+-]{1,6})$"
 _UNSPACED_SCRIPT = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]"
 _AUDIO_STARTS = (b"fLaC", b"OggS", b"ID3", b"FORM", b"\xff\xfb", b"\xff\xf3")
 

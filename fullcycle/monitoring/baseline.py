@@ -15,7 +15,7 @@ from fullcycle.monitoring.drift.reference import Reference
 from fullcycle.monitoring.estimation import Estimator
 from fullcycle.monitoring.features import SCORE, Features, output_columns
 from fullcycle.monitoring.performance import Standard
-from fullcycle.release.evidence import REFERENCE, REFERENCE_SCORES
+from fullcycle.release.evidence import REFERENCE, REFERENCE_SCORES, USUAL_SCORES
 from fullcycle.release.registry import Registry
 from fullcycle.reports.analyze import AnalyzeReport
 from fullcycle.reports.drift import Status
@@ -102,6 +102,9 @@ class Subject:
         dates = {c.name for c in bundle.schema.features if c.kind == "date" or c.name == time}
         timed: dict[str, Status] = {n: "time" for n, c in features.sources.items() if c in dates}
         reference = Reference.fit(columns, timed, in_time_order=time is not None)
+        # The held-out scores are other fits', whose spread is not quite this model's.
+        usual = output_columns(task, np.load(self.folder / USUAL_SCORES))
+        reference.columns |= Reference.fit(usual, in_time_order=time is not None).columns
         truth, codes = task.encode(rows), reference.codes(row_by_row(columns))
         sizes = {name: len(reference.columns[name].bins.counts) for name in codes}
         return Baseline(

@@ -17,6 +17,8 @@ REFERENCE = "reference.parquet"
 """A sample of the rows that were held out in training."""
 REFERENCE_SCORES = "reference_scores.npy"
 """Their scores, from models that had not seen them."""
+USUAL_SCORES = "usual_scores.npy"
+"""The version's own scores on test rows."""
 REPORTS = "reports"
 """The reports on which the gate last judged the version."""
 VERDICT = "gate.json"
@@ -79,6 +81,8 @@ def attach_evidence(workspace: Workspace, schema: Schema, folder: Path) -> None:
     count = min(max(fitting, LEAST_REFERENCE_ROWS), REFERENCE_ROWS)
     sample = np.sort(np.random.default_rng(0).permutation(len(positions))[:count])
     np.save(folder / REFERENCE_SCORES, np.load(workspace.served_scores)[sample])
+    own = np.load(workspace.test_scores)
+    np.save(folder / USUAL_SCORES, own[:: 1 + len(own) // REFERENCE_ROWS])
     learnt[positions[sample]].write_parquet(folder / REFERENCE)
     keep_reports(workspace, folder)
 

@@ -230,3 +230,13 @@ def test_darker_images(tmp_path):
     )
     take_snapshot(project.workspace, datetime.now(UTC))
     assert project.run_stages("collect", "validate", "split").report("collect")["rows"] == 500
+
+
+def test_a_refit_that_scores_unlike_its_folds_is_no_drift(tmp_path):
+    options = ["--effort", "fast", "--time", "row_order", "--set", "train.models=[boosting]"]
+    project = Project.init(tmp_path, customers(4000), *options).run_stages()
+    held_out = project.root / "registry/v1/reference_scores.npy"
+    np.save(held_out, np.load(held_out).clip(0.2, 0.8))
+    for seed in (1, 2, 3):
+        send(project, customers(1000, seed))
+    assert "prediction_drift" not in [each.kind for each in check(project.workspace).alerts]

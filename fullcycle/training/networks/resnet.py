@@ -52,7 +52,8 @@ def build_encoder(name: str, home: Path) -> keras.Model:
 def export_encoder(name: str, home: Path) -> bytes:
     graph = Graph()
     outputs = graph.inline(to_onnx(build_encoder(name, home)), *Raw("pixels", 4, True).build(graph))
-    return graph.finish(*outputs).SerializeToString()
+    # The root keeps a few strongly firing features from drowning the rest.
+    return graph.finish(graph.op("Sqrt", *outputs)).SerializeToString()
 
 
 @dataclass(frozen=True)
