@@ -107,7 +107,9 @@ def _for_images(base: Pictures, name: str, home: Path, cache: Path | None) -> Tr
         resnet = import_module("fullcycle.training.networks.resnet")
         return [resnet.export_encoder(name, home)]
 
-    graphs = by_content(cache, "image encoder, rooted", [f"{config} {digest(weights)}".encode()], export)
+    graphs = by_content(
+        cache, "image encoder, rooted", [f"{config} {digest(weights)}".encode()], export
+    )
     side = config.get("pretrained_cfg", {}).get("input_size", [224])[-1]
     source = Pictures(column=base.column, width=side, height=side, channels=3, crop=True)
     return Transfer.of(base, name, source, [base.column], graphs)
