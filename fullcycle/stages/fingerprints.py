@@ -16,7 +16,7 @@ from fullcycle.workspace import Workspace
 
 PACKAGE = Path(__file__).parents[1]
 # Finds imports, and the import paths by which families and inputs are loaded.
-_REFERENCE = re.compile(rb"fullcycle\.([\w.]+)(?: import \(?([\w, \n]+))?")
+_REFERENCE = re.compile(rb"fullcycle\.([\w.]+)(?: import (\([^)]*|[\w, ]+))?")
 
 
 def fingerprints(workspace: Workspace) -> dict[str, str]:
