@@ -147,7 +147,13 @@ class Diagnosis:
         if self.tagged is None:
             return None
         wrong = row_keys(self._held_rows.filter(self._errors > 0), self.schema)
-        return tally(self.tagged, wrong, error)
+        return tally(
+            self.tagged,
+            wrong,
+            self._errors[self._errors > 0],
+            self.schema.task.metric(self.metric),
+            error,
+        )
 
     def _ceiling(self) -> Ceiling | None:
         if not (upstream := self.params.analyze.upstream):

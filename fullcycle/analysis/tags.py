@@ -1,7 +1,7 @@
 """Reading errors by hand: a fair sample to tag, and what each tag is worth."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from fullcycle.schema.columns import Schema
 from fullcycle.stats.estimate import Estimate
 from fullcycle.stats.intervals import proportion
 from fullcycle.storage import locked
+from fullcycle.tasks.metrics import Metric
 
 TAGS = "tags"
 _SEPARATORS = re.compile(r"[,;|\n]")
@@ -52,25 +53,40 @@ def record_tags(path: Path, lines: pl.DataFrame) -> None:
         sheets.write_sheet(lines, path)
 
 
-def tally(lines: list[tuple[int, set[str]]], wrong: np.ndarray, error: float) -> Tally:
-    """`wrong` holds the keys of the rows that are errors now, and `error` what they cost."""
-    still_wrong = set(wrong.tolist())
-    sample = [tags for key, tags in lines if key in still_wrong]
-    counts: dict[str, int] = defaultdict(int)
-    for tags in sample:
-        for tag in tags:
-            counts[tag] += 1
+def tally(
+    lines: list[tuple[int, set[str]]],
+    wrong: np.ndarray,
+    sizes: np.ndarray,
+    metric: Metric,
+    error: float,
+) -> Tally:
+    """The rows that are errors now have the keys `wrong`, these sizes, and cost `error` in all."""
+    size_of = dict(zip(wrong.tolist(), sizes.tolist(), strict=True))
+    sample = [(size_of[key], tags) for key, tags in lines if key in size_of]
     found = []
-    for name, count in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])):
-        share = proportion(count, len(sample))
-        gain = Estimate(**{end: part * error for end, part in share})
-        found.append(Tag(name=name, count=count, share=share, gain=gain))
+    for name, count in Counter(tag for _, tags in sample for tag in tags).items():
+        sampled = np.array([size for size, _ in sample])
+        # Each line stands for the errors that had its chance of being drawn.
+        costs = sampled**metric.power / _chances(sampled, sizes)
+        tagged = costs[[name in tags for _, tags in sample]].sum() / costs.sum()
+        lines_worth = costs.sum() ** 2 / (costs @ costs)
+        part = proportion(min(tagged, 1) * lines_worth, lines_worth)
+        gain = Estimate(**{end: error * (1 - (1 - p) ** (1 / metric.root)) for end, p in part})
+        found.append(Tag(name=name, count=count, share=proportion(count, len(sample)), gain=gain))
     return Tally(
         sampled=len(sample),
-        untagged=sum(not tags for tags in sample),
+        untagged=sum(not tags for _, tags in sample),
         stale=len(lines) - len(sample),
-        tags=found,
+        tags=sorted(found, key=lambda tag: (-tag.count, tag.name)),
     )
+
+
+def _chances(sampled: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Of being among this many that `sample_errors` draws from errors of these sizes."""
+    deadline = len(sampled) / sizes.sum()
+    for _ in range(30):
+        deadline *= len(sampled) / -np.expm1(-deadline * sizes).sum()
+    return -np.expm1(-deadline * sampled)
 
 
 def _tidy(tag: str) -> str:

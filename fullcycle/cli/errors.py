@@ -56,7 +56,8 @@ def tags(
             f"{path} does not exist. Run `fullcycle errors export` to make a sheet."
         )
     keys = sheets.row_keys(review.with_values(wrong, workspace), schema)
-    found = tally(read_tags(path, schema), keys, report.dev_error.value)
+    sizes, metric = wrong[review.ERROR].to_numpy(), schema.task.metric(report.metric)
+    found = tally(read_tags(path, schema), keys, sizes, metric, report.dev_error.value)
     if as_json:
         return print_json(found)
     if found.tags:

@@ -70,7 +70,7 @@ def history(as_json: AsJson = False) -> None:
 @models.command()
 def promote(
     version: Annotated[int, _VERSION],
-    reason: Reason = "Promoted by hand.",
+    reason: Reason = "",
     canary: Annotated[float | None, _share(help="It answers this share first.")] = None,
     shadow: Annotated[float | None, _share(help="It scores this share, unseen.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Even if the gate held it.")] = False,
@@ -86,12 +86,13 @@ def promote(
         load(registry.bundle(registry.version(version).number))
         never_answers = shadow and manual
         if version != live and not never_answers and (against := objections(registry, version)):
-            if not force:
+            if not (force and reason):
                 raise FullcycleError(
                     f"The gate held v{version} back. {against} To release it all the same, "
                     "add --force, and say why with --reason."
                 )
             reason = f"{reason} Forced past the gate: {against}"
+        reason = reason or "Promoted by hand."
         if share := canary or shadow:
             mode: Mode = "canary" if canary else "shadow"
             registry.start_trial(version, mode, share, reason, automatic=not manual)

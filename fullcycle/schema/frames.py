@@ -33,6 +33,8 @@ def as_frame(table: Any) -> pl.DataFrame:
     columns = {}
     for place, name in enumerate(distinct_names([str(name) for name in table.columns])):
         values = table.iloc[:, place]
+        if hasattr(values, "cat") or str(values.dtype).startswith(("period", "interval")):
+            values = values.astype(object).map(str, na_action="ignore").astype("string")
         try:
             columns[name] = pl.from_pandas(values)
         except (ValueError, TypeError):

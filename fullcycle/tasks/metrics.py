@@ -27,6 +27,9 @@ class Metric:
     bounds: tuple[float, float] = (0.0, 1.0)
     smooth: bool = False
     """Whether it moves with every score, and so tells close models apart."""
+    power: int = 1
+    root: int = 1
+    """Its distance from perfect grows as this root of the sum of this power of the errors."""
     aim: Link | None = None
     """What training should minimise, where the task's own loss would mislead it."""
 
@@ -91,6 +94,6 @@ TWO_CLASS_MACRO_F1 = Metric(
 )
 ROC_AUC = Metric(_macro_auc, smooth=True)
 LOG_LOSS = _cost(lambda seen: mean(seen.loss))
-RMSE = _cost(_rmse)
+RMSE = replace(_cost(_rmse), power=2, root=2)
 MAE = replace(_cost(lambda seen: mean(np.abs(seen.truth - seen.scores)[:, 0])), aim=MEDIAN)
-R2 = Metric(_r2, bounds=(-np.inf, 1.0), smooth=True)
+R2 = Metric(_r2, bounds=(-np.inf, 1.0), smooth=True, power=2)

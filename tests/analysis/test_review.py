@@ -2,15 +2,17 @@
 
 import json
 
+import numpy as np
 import polars as pl
 import pytest
 
 from fullcycle.analysis import review
-from fullcycle.analysis.tags import TAGS, read_tags, record_tags, sample_errors
+from fullcycle.analysis.tags import TAGS, read_tags, record_tags, sample_errors, tally
 from fullcycle.data import corrections, sheets
 from fullcycle.errors import FullcycleError
 from fullcycle.schema.columns import ROW, Column, Schema
 from fullcycle.tasks import Binary, Regression
+from fullcycle.tasks.metrics import RMSE
 
 PETS = Schema(
     columns=[Column(name="=name", kind="category"), Column(name="pet", kind="category")],
@@ -120,3 +122,14 @@ def test_a_damaged_sheet_is_refused(tmp_path, edit, message):
     edit(lines(rows, PETS, "dog")).write_csv(path)
     with pytest.raises(FullcycleError, match=message):
         corrections.apply_corrections(rows, PETS, path)
+
+
+@pytest.mark.parametrize("rows", [120, 2000])
+def test_a_tags_gain_is_in_the_metric_for_regression(rows):
+    rng, noisy = np.random.default_rng(0), np.arange(rows) % 10 == 0
+    sizes = np.abs(rng.normal(size=rows)) * np.where(noisy, 8, 1)
+    rmse, without = (np.sqrt(np.mean(each**2)) for each in (sizes, sizes * ~noisy))
+    drawn = sample_errors(pl.DataFrame({review.ERROR: sizes}).with_row_index(), 100)["index"]
+    lines = [(key, {"noisy"} if noisy[key] else set()) for key in drawn]
+    (tag,) = tally(lines, np.arange(rows), sizes, RMSE, rmse).tags
+    assert tag.gain.value == pytest.approx(rmse - without, rel=0.2)

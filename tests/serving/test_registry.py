@@ -54,7 +54,7 @@ def test_a_held_version_is_promoted_only_by_force(project):
     failed = Check(name="live", outcome="fail", reason="It is worse.", next_step="Retrain.")
     Verdict(against=1, checks=[failed]).write(registry.folder(version) / VERDICT)
     assert "It is worse." in project.fullcycle("models", "promote", version, ok=False).stderr
-    assert models(project, "promote", version, "--force")["live"] == version
+    assert models(project, "promote", version, "--force", "--reason", "Needed.")["live"] == version
     assert "Forced past the gate" in registry.history().events[-1].reason
 
 

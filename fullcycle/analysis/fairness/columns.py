@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from fullcycle.errors import FullcycleError
+from fullcycle.schema.parse import as_text
 
 
 def as_column(values: Any, name: str) -> pl.Series:
@@ -52,6 +53,8 @@ def _series(values: Any, name: str) -> pl.Series:
             values = pl.Series([None if each != each else each for each in array], strict=False)
         else:
             values = pl.Series(array)
-    if values.dtype.is_nested() or values.dtype == pl.Object:
+    if values.dtype == pl.Object:
+        values = as_text(values)  # such as the intervals of pandas.cut
+    if values.dtype.is_nested():
         raise FullcycleError(f"{name}: expected numbers or text, but got {values.dtype}.")
     return values.alias(name)

@@ -71,7 +71,8 @@ def _two_classes(
         _require_plain_order(classes)
     if positive is None and len(classes) == 2 and _numbers(pl.Series(classes)) is None:
         # Words have no order, but a score rises with the class that it is a score of.
-        positive = max(classes, key=lambda name: scores[(truth == name).to_numpy()].mean())
+        yes = [name for name in classes if BOOLEANS.get(name.lower())]
+        positive = max(yes or classes, key=lambda name: scores[(truth == name).to_numpy()].mean())
     chosen, cut = _positive(classes, positive), 0.5 if threshold is None else threshold
     probabilities = scores[:, None] if chances else None
     return Answers([chosen], _marks(truth == chosen), _marks(scores >= cut), probabilities)

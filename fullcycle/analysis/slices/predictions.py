@@ -30,7 +30,9 @@ def row_errors(given: pl.Series, predicted: pl.Series | None = None) -> tuple[pl
             return (labels - answers).abs(), "mean absolute error"
     labels = _classes(given)
     answers = _classes(predicted, labels.drop_nulls().unique().to_list())
-    if not (labels.drop_nulls().is_in(answers.drop_nulls().implode())).any():
+    labels, answers = (each.str.split("|").list.sort().list.join("|") for each in (labels, answers))
+    known = answers.drop_nulls().is_in(labels.drop_nulls().implode())
+    if known.sum() <= len(known) / 2:
         raise FullcycleError(
             f"{given.name!r} holds {listing(labels.unique().drop_nulls().sort(), 3)}, but "
             f"{predicted.name!r} holds {listing(answers.unique().drop_nulls().sort(), 3)}. "

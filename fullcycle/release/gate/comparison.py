@@ -16,8 +16,13 @@ GROUP_RISK = 0.05
 LISTED_CHANGES = 50
 
 
-def beats_live(new: Exam, live: Exam, name: str, margin: float, ground: str | None) -> Check:
-    """`ground` says why being no worse is enough, if it is."""
+def beats_live(
+    new: Exam, live: Exam, name: str, margin: float, ground: str | None, same_rule: bool = True
+) -> Check:
+    """`ground` says why being no worse is enough, if it is.
+
+    With `same_rule`, both turn scores into decisions to the same end, so the metric counts too.
+    """
     if new.rows < FEWEST_ROWS:
         return Check(
             name="live",
@@ -30,7 +35,11 @@ def beats_live(new: Exam, live: Exam, name: str, margin: float, ground: str | No
     check = Check(name="live", outcome="pass", reason="", changes=[change])
     # Nothing is within a share of a perfect score but a perfect score.
     no_worse = new.beats(live, margin) or new.cost.value == 0
-    if new.beats(live) or (no_worse and new.outscores(live)):
+    if same_rule and not new.task.metric(new.metric).smooth and live.outscores(new):
+        check.outcome = "fail"
+        check.reason = f"Its {new.metric} is clearly worse than that of {name}, and {figures}."
+        check.next_step = f"Undo what has changed in the data or settings since {name}."
+    elif new.beats(live) or (no_worse and new.outscores(live)):
         check.reason = f"It is better than {name}: {figures}."
     elif no_worse and ground:
         check.reason = f"It is no worse than {name} and {ground}: {figures}."

@@ -70,12 +70,14 @@ class Gate:
             return [Check(name="live", outcome="not_applicable", reason=reason)]
         unseen = yardstick.unseen
         ground = "learnt from newer data" if yardstick.older else None
-        if self._decides_otherwise(live):
+        if new_rule := self._decides_otherwise(live):
             ground = "follows the present metric and thresholds"
         slices = {where: rows[unseen[rows]] for where, rows in slices.items()}
         new, rival, name = self.exam, yardstick.aligned, f"v{live}"
         return [
-            beats_live(new.take(unseen), rival.take(unseen), name, settings.margin, ground),
+            beats_live(
+                new.take(unseen), rival.take(unseen), name, settings.margin, ground, not new_rule
+            ),
             harms_no_group(new, rival, name, settings.margin, slices),
         ]
 
@@ -94,9 +96,13 @@ class Gate:
             own.units,
             self._groupings,
         )
+        # These two go by point values, which a few unseen rows would leave to chance.
+        every = yardstick.own
         flaws = {
-            "does not beat the trivial baseline": standards.beats_baseline(own, yardstick.baseline),
-            "misses scope.floor": standards.reaches_floor(own, self.params.scope.floor),
+            "does not beat the trivial baseline": standards.beats_baseline(
+                every, yardstick.baseline
+            ),
+            "misses scope.floor": standards.reaches_floor(every, self.params.scope.floor),
             "fails the fairness audit": standards.is_fair(audit, block_inconclusive=False),
         }
         for flaw, check in flaws.items():
