@@ -25,7 +25,8 @@ class Measure:
     def standard_error(self, units: np.ndarray | None = None) -> tuple[float, int]:
         """The standard error and its degrees of freedom. Rows of one unit may be alike."""
         totals = self.influence
-        if units is not None:
+        # A single unit cannot show how units vary, so then its rows are all there is to go by.
+        if units is not None and (units != units[:1]).any():
             totals = np.bincount(np.unique(units, return_inverse=True)[1], totals)
         freedom = max(len(totals) - 1, 1)
         return float(np.sqrt(totals @ totals * len(totals) / freedom)) / len(

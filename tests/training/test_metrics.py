@@ -83,6 +83,11 @@ def test_intervals_widen_for_rows_that_are_alike():
     assert np.mean([each.low <= 0 <= each.high for each in found]) > 0.92
 
 
+def test_a_single_group_still_gets_an_interval():
+    found = interval(mean(np.arange(100) % 2), np.zeros(100))
+    assert found.high - found.low > 0.15
+
+
 def test_a_paired_test_of_equal_models_errs_as_often_as_it_says():
     rng, alarms = np.random.default_rng(0), []
     for _ in range(600):
