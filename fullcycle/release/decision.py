@@ -63,10 +63,10 @@ def _already_settled(registry: Registry, number: int, gate: Gate) -> DeployRepor
         report.next_steps = [check.next_step for check in holding if check.next_step]
     elif history.trial and history.trial.version == number:
         report.on_trial, report.reasons = True, [_on_trial(number, history.trial.mode)]
-        holding = [check.reason for check in gate.standards() if check.holds]
-        if holding and history.trial.reason.startswith(BY_GATE):
-            registry.withdraw_trial(f"It no longer passes the gate. {' '.join(holding)}")
-            report.decision, report.on_trial, report.reasons = "held", False, holding
+        failures = [check.reason for check in gate.standards() if check.holds]
+        if failures and history.trial.reason.startswith(BY_GATE):
+            registry.withdraw_trial(f"It no longer passes the gate. {' '.join(failures)}")
+            report.decision, report.on_trial, report.reasons = "held", False, failures
     elif history.withdrew(number):
         report.reasons = [f"v{number} was withdrawn. To bring it back, {_by_hand(number)}"]
     elif (
