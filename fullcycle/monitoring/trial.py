@@ -91,9 +91,10 @@ def judge(live: Measure, tried: Measure, margin: float) -> tuple[Estimate, Verdi
     time = len(gain.influence) * (surprise + np.log(surprise + 1)) / _TIGHTEST_AT
     reach = gain.standard_error()[0] * np.sqrt((1 + 1 / time) * (np.log(time + 1) + surprise))
     found = Estimate(value=gain.value, low=gain.value - reach, high=gain.value + reach)
-    if found.high < 0:
-        return found, "withdraw"
-    return found, "promote" if found.low >= -margin else "wait"
+    # Within the margin comes first: a difference can be certain and still too small to matter.
+    if found.low >= -margin:
+        return found, "promote"
+    return found, "withdraw" if found.high < 0 else "wait"
 
 
 def _scored_by_both(

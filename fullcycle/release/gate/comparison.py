@@ -35,7 +35,8 @@ def beats_live(
     check = Check(name="live", outcome="pass", reason="", changes=[change])
     # Nothing is within a share of a perfect score but a perfect score.
     no_worse = new.beats(live, margin) or new.cost.value == 0
-    if same_rule and not new.task.metric(new.metric).smooth and live.outscores(new):
+    counts_decisions = not new.task.metric(new.metric).smooth
+    if same_rule and counts_decisions and live.outscores(new, margin * (1 - (live.score or 0))):
         check.outcome = "fail"
         check.reason = f"Its {new.metric} is clearly worse than that of {name}, and {figures}."
         check.next_step = f"Undo what has changed in the data or settings since {name}."

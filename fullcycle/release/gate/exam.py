@@ -57,7 +57,10 @@ class Exam:
         """Whether its cost is clearly below the rival's, raised by a share of `margin`."""
         return p_above_zero(rival.cost * (1 + margin) - self.cost, self.clusters) < RISK
 
-    def outscores(self, rival: "Exam") -> bool:
-        """Whether it is clearly ahead in the metric itself."""
+    def outscores(self, rival: "Exam", by: float = 0) -> bool:
+        """Whether it is clearly ahead in the metric itself, by more than an amount."""
         own, other = (e.task.measure(self.metric, e.truth, e.scores) for e in (self, rival))
-        return bool(own and other and p_above_zero((own - other) * self.sign, self.clusters) < RISK)
+        if not (own and other):
+            return False
+        lead = (own - other) * self.sign
+        return p_above_zero(replace(lead, value=lead.value - by), self.clusters) < RISK
