@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 from rich.text import Text
 
+from fullcycle.cli.listening import Host, Port, Workers
 from fullcycle.cli.output import AsJson, print_json, print_table, say
 from fullcycle.flows.up import Platform, running
 from fullcycle.workspace import Workspace
@@ -19,11 +20,9 @@ _STOPS = [
 
 
 def up(
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
-    host: Annotated[
-        str, typer.Option(help="Any address but loopback needs a token in FULLCYCLE_TOKEN.")
-    ] = "127.0.0.1",
-    workers: Annotated[int, typer.Option(min=1, help="How many processes answer.")] = 1,
+    port: Port = 8000,
+    host: Host = "127.0.0.1",
+    workers: Workers = 1,
     prefect_port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="By default 4200, or any that is free.")
     ] = None,
