@@ -27,7 +27,6 @@ class Examples(Mapping[str, Any]):
     views: Views
     pool_goal: np.ndarray
     index: np.ndarray
-    pool_weights: np.ndarray | None = None
 
     def __getitem__(self, name: str) -> Any:
         view = self.views[name]
@@ -55,11 +54,6 @@ class Examples(Mapping[str, Any]):
         """What a learner aims at: the truth, standardised if it is a number."""
         return self.pool_goal[self.index]
 
-    @property
-    def weights(self) -> np.ndarray | None:
-        """How much each row counts in a fit, if not all alike."""
-        return None if self.pool_weights is None else self.pool_weights[self.index]
-
     def take(self, index: np.ndarray) -> "Examples":
         """Other rows of the same pool."""
         return replace(self, index=index)
@@ -84,8 +78,6 @@ class Problem:
     """How many rows of the pool are real. Augmented ones come after them."""
     notes: list[str] = field(default_factory=list)
     """What the families have to tell the user."""
-    weights: np.ndarray | None = None
-    """How much each row of the pool counts in a fit, about 1 on average. Dev rows judge alike."""
 
     @property
     def link(self) -> Link:
@@ -109,7 +101,7 @@ class Problem:
     def examples(self) -> Examples:
         shift, scale = self.scaling
         goal = ((self.truth - shift) / scale).astype(np.float32)
-        return Examples(self.views, goal, np.arange(self.rows), self.weights)
+        return Examples(self.views, goal, np.arange(self.rows))
 
     def scores(self, raw: np.ndarray) -> np.ndarray:
         shift, scale = self.scaling

@@ -86,9 +86,7 @@ class Boosting(Learner):
     ) -> Boosters:
         options = self._options(train.rows)
         categories = [cell[0].position for cell in Design.plain(self.problem, train).cells]
-        data = lightgbm.Dataset(
-            train["dense"], weight=train.weights, categorical_feature=categories, params=options
-        )
+        data = lightgbm.Dataset(train["dense"], categorical_feature=categories, params=options)
         held = data.create_valid(dev["dense"]) if dev is not None else None
         parts = []
         for at, labels in enumerate(self._labels(train)):

@@ -47,7 +47,7 @@ class ForestLearner(Learner):
             max_features=0.7 if link is IDENTITY or dense.shape[1] < 30 else "sqrt",
             random_state=settings.seed,
             n_jobs=-1,
-        ).fit(dense, goal if goal.shape[1] > 1 else goal[:, 0], train.weights)
+        ).fit(dense, goal if goal.shape[1] > 1 else goal[:, 0])
         # Threads would add the trees up in no fixed order.
         return Forest(estimator.set_params(n_jobs=1), link)
 

@@ -47,7 +47,7 @@ class LinearLearner(Learner):
         if strength is None and dev is not None:
             strength = self._tune(features, train.sample(TUNING_ROWS), dev.sample(TUNING_ROWS))
         assert strength is not None
-        weights, bias = self._solve(features.matrix(train), train.goal, train.weights, strength)
+        weights, bias = self._solve(features.matrix(train), train.goal, strength)
         return LinearModel(features, weights, bias, strength)
 
     def _tune(self, features: Features, train: Examples, dev: Examples) -> float:
@@ -57,7 +57,7 @@ class LinearLearner(Learner):
         matrix, dev_matrix = features.matrix(train), features.matrix(dev)
 
         def dev_loss(strength: float) -> float:
-            weights, bias = self._solve(matrix, train.goal[:, used], train.weights, strength)
+            weights, bias = self._solve(matrix, train.goal[:, used], strength)
             return link.loss(dev.goal[:, used], link.activate(dev_matrix @ weights + bias)).mean()
 
         best, least = 1.0, dev_loss(1.0)
@@ -75,31 +75,27 @@ class LinearLearner(Learner):
         with one_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             return self._weights(*arguments)
 
-    def _weights(
-        self, matrix: Any, goal: np.ndarray, counts: np.ndarray | None, strength: float
-    ) -> tuple[np.ndarray, ...]:
+    def _weights(self, matrix: Any, goal: np.ndarray, strength: float) -> tuple[np.ndarray, ...]:
         link = self.link
         weights, bias = np.zeros((matrix.shape[1], goal.shape[1])), prior(link, goal)
         if link is IDENTITY:
-            fitted = self._estimator(matrix, goal, counts, strength)
+            fitted = self._estimator(matrix, goal, strength)
             return fitted.coef_.reshape(goal.shape[1], -1).T, bias * 0 + fitted.intercept_
         varied = np.flatnonzero(np.ptp(goal, axis=0))
         if link is SOFTMAX and len(varied):
-            fitted = self._estimator(matrix, goal.argmax(axis=1), counts, strength)
+            fitted = self._estimator(matrix, goal.argmax(axis=1), strength)
             # With two classes scikit-learn keeps only the second one's row.
             learnt = varied[-len(fitted.coef_) :]
             bias[:], bias[varied] = fitted.intercept_.min() - np.log(len(goal)) - 5, 0
             weights[:, learnt], bias[learnt] = fitted.coef_.T, fitted.intercept_
             return weights, bias
         threads = 1 if self.options.penalty == "l1" else -1  # liblinear shares one random stream
-        fits = (delayed(self._estimator)(matrix, goal[:, k], counts, strength) for k in varied)
+        fits = (delayed(self._estimator)(matrix, goal[:, k], strength) for k in varied)
         for output, fitted in zip(varied, Parallel(threads, prefer="threads")(fits), strict=True):
             weights[:, output], bias[output] = fitted.coef_.ravel(), np.ravel(fitted.intercept_)[0]
         return weights, bias
 
-    def _estimator(
-        self, matrix: Any, labels: np.ndarray, counts: np.ndarray | None, strength: float
-    ) -> Any:
+    def _estimator(self, matrix: Any, labels: np.ndarray, strength: float) -> Any:
         lasso, seed = self.options.penalty == "l1", self.problem.settings.seed
         if self.link is IDENTITY:
             estimator = Lasso(strength / len(labels)) if lasso else Ridge(strength)
@@ -108,7 +104,7 @@ class LinearLearner(Learner):
             estimator = LogisticRegression(C=1 / strength, l1_ratio=1, solver=solver, tol=1e-3)
         else:
             estimator = LogisticRegression(C=1 / strength, max_iter=200)
-        return estimator.set_params(random_state=seed).fit(matrix, labels, counts)
+        return estimator.set_params(random_state=seed).fit(matrix, labels)
 
 
 @dataclass(frozen=True)

@@ -61,11 +61,9 @@ class OwnEstimator(Learner):
         feed = OneHot(Design.plain(self.problem, train))
         (matrix,) = feed.arrays(train)
         labels = [goal.argmax(axis=1)] if link is SOFTMAX else goal.T
-        weighted = {} if train.weights is None else {"sample_weight": train.weights}
         with _blaming(self.name):
             estimators = [
-                self._fresh().fit(matrix, y if link is IDENTITY else y.astype(int), **weighted)
-                for y in labels
+                self._fresh().fit(matrix, y if link is IDENTITY else y.astype(int)) for y in labels
             ]
         outputs = np.eye(self.problem.outputs)
         if link is IDENTITY:

@@ -128,14 +128,7 @@ class NetworkLearner(Learner):
                 keras.callbacks.EarlyStopping(patience=patience, restore_best_weights=True)
             )
         history = network.fit(
-            unwrap(arrays),
-            train.goal,
-            size,
-            epochs,
-            0,
-            callbacks,
-            validation_data=held,
-            sample_weight=train.weights,
+            unwrap(arrays), train.goal, size, epochs, 0, callbacks, validation_data=held
         ).history
         if held is None:
             return TrainedNetwork(network, feed, epochs)
