@@ -1,12 +1,13 @@
 """Scores a source of any size in flat memory, and writes the answers whole or not at all."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,7 @@ from fullcycle.serving.model import Model, Outcome, find_column
 from fullcycle.serving.outputs import writer_for
 
 _MOST_EXAMPLES = 5
-T = TypeVar("T")
+_LEAST_STEP = 1024
 
 
 @dataclass
@@ -34,7 +35,7 @@ class Batch:
     """The first few."""
 
     def run(self, parts: Iterator[pl.DataFrame], out: Path, log: PredictionLog | None) -> None:
-        write, scored = writer_for(out), self._scored(_read_ahead(parts))
+        write, scored = writer_for(out), self._scored(parts)
         if log is None:
             token = Ids.fresh(1, 0).token
             write(
@@ -46,15 +47,14 @@ class Batch:
         # made again does not count its traffic twice.
         out.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=out.parent, prefix=f".{out.name}.") as folder:
-            held = [_hold(Path(folder) / str(first), *rest) for first, *rest in scored]  # type: ignore[arg-type]
+            held = [
+                _hold(Path(folder, str(first)), answers, outcome)
+                for first, answers, outcome in scored
+            ]
             write(self._logged(log, each) for each in held)
 
     def _scored(self, parts: Iterator[pl.DataFrame]) -> Iterator[tuple[int, pl.DataFrame, Outcome]]:
-        for part in (part for part in parts if part.height):
-            try:
-                outcome = self.model.score(part)
-            except FullcycleError as error:
-                raise self._located(part, error) from None
+        for part, outcome in self._outcomes(parts):
             warned = [row for row, found in enumerate(outcome.warnings) if found]
             for row in warned[: _MOST_EXAMPLES - len(self.warnings)]:
                 self.warnings.append(f"Row {self.rows + row + 1:,}, {outcome.warnings[row][0]}")
@@ -65,6 +65,29 @@ class Batch:
             self.progress(self.rows)
         if not self.rows:
             raise FullcycleError("The source has no rows to score.")
+
+    def _outcomes(self, parts: Iterator[pl.DataFrame]) -> Iterator[tuple[pl.DataFrame, Outcome]]:
+        """Two steps are under way at once, so no core idles while the files are read and written.
+
+        Steps are short, so that progress shows and Ctrl-C is heard with a slow model too.
+        """
+        size = max(self.model.bundle.input.batch_rows, _LEAST_STEP)
+        steps = (step for part in parts for step in part.iter_slices(size))
+        with ThreadPoolExecutor(2) as threads:
+            begun: deque[tuple[pl.DataFrame, Future[Outcome]]] = deque()
+            for step in steps:
+                begun.append((step, threads.submit(self.model.score, step)))
+                if len(begun) > 1:
+                    yield self._finished(*begun.popleft())
+            yield from starmap(self._finished, begun)
+
+    def _finished(
+        self, step: pl.DataFrame, scoring: Future[Outcome]
+    ) -> tuple[pl.DataFrame, Outcome]:
+        try:
+            return step, scoring.result()
+        except FullcycleError as error:
+            raise self._located(step, error) from None
 
     def _kept(self, part: pl.DataFrame, answers: pl.DataFrame) -> Iterator[pl.Series]:
         paths = [PATH] if self.model.files and PATH in part.columns else []
@@ -102,12 +125,3 @@ def _hold(folder: Path, answers: pl.DataFrame, outcome: Outcome) -> Path:
     outcome.rows.write_parquet(folder / "rows", compression="lz4", statistics=False)
     np.save(folder / "scores.npy", outcome.scores)
     return folder
-
-
-def _read_ahead(items: Iterator[T]) -> Iterator[T]:
-    """Reads the next part while this one is scored."""
-    with ThreadPoolExecutor(1) as thread:
-        coming = thread.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = thread.submit(next, items, None)
-            yield item

@@ -61,6 +61,12 @@ def test_a_bad_row_is_named_and_nothing_is_written_or_logged(project, model, tmp
     assert log.revision().predictions == 0
 
 
+def test_progress_shows_within_one_large_part(model, tmp_path):
+    step, seen = model.bundle.input.batch_rows, []
+    Batch(model, progress=seen.append).run(iter([customers(step + 5)]), tmp_path / "out.csv", None)
+    assert seen == [step, step + 5]
+
+
 def test_copied_text_does_not_become_a_formula(model, tmp_path):
     rows = customers(3).with_columns(note=pl.Series(["=1+1", "-1.5", "-A1"]))
     Batch(model, keep=["note"]).run(iter([rows]), tmp_path / "out.csv", None)
