@@ -2,10 +2,14 @@
 
 import hashlib
 import os
+import platform
+import re
 import secrets
 import shutil
+import sys
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
@@ -42,28 +46,72 @@ class Document(Record):
                 )
             return cls.model_validate_json(stored)
         except FileNotFoundError:
-            raise FullcycleError(f"{path} is missing. Run `dvc repro` to make it.") from None
+            raise FullcycleError(f"{path} is missing. {_remedy(path)}") from None
         except ValidationError as error:
-            raise FullcycleError(
-                f"{path} is damaged ({error.errors()[0]['msg']}). "
-                "Restore it, or run `dvc repro` to make it again."
-            ) from None
+            cause = error.errors()[0]["msg"]
+            raise FullcycleError(f"{path} is damaged ({cause}). {_remedy(path)}") from None
+
+
+@contextmanager
+def damage_named(path: Path) -> Iterator[None]:
+    """Wrap the reading of a stored file, on which each library fails in its own way."""
+    try:
+        yield
+    except Exception as error:
+        cause = str(error).partition("\n")[0]
+        raise FullcycleError(f"{path} is damaged ({cause}). {_remedy(path)}") from None
+
+
+def _remedy(path: Path) -> str:
+    if kept := re.match(r".*/registry/(v\d+(?=/)|history\.json$)", path.absolute().as_posix()):
+        return (
+            f"Restore it from a backup. Without one, move {kept[0]} away and run `dvc repro`, "
+            "which puts the present model to the gate afresh."
+        )
+    return "Restore it, or run `dvc repro` to make it."
+
+
+@contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """A free, hidden name. What has it is removed at the end, or after a kill by the next user."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    machine = f".tmp{zlib.crc32(platform.node().encode()):08x}-"
+    for left in path.parent.glob(f"{machine}[0-9]*-*"):
+        if _has_ended(int(left.name.split("-")[1])):
+            _remove(left)
+    scratch = path.with_name(f"{machine}{os.getpid()}-{secrets.token_hex(4)}.{path.name[-50:]}")
+    try:
+        yield scratch
+    finally:
+        _remove(scratch)
+
+
+def _has_ended(process: int) -> bool:
+    import psutil  # seldom needed
+
+    return not psutil.pid_exists(process)
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    with suppress(OSError):
+        path.unlink()
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path for a file or new folder, which becomes `path` if all goes well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{secrets.token_hex(4)}.{path.name}")
-    try:
-        yield scratch
-        for file in files_under(scratch):
-            with file.open("r+b") as written:
-                os.fsync(written.fileno())
+    with scratch_beside(path) as scratch:
+        try:
+            yield scratch
+            for file in files_under(scratch):
+                with file.open("r+b") as written:
+                    os.fsync(written.fileno())
+        except OSError as error:
+            if error.errno and not error.filename:  # as when the disk is full
+                error.filename = str(path)
+            raise
         scratch.replace(path)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        scratch.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -97,13 +145,21 @@ def digest(*paths: Path) -> str:
 
 
 @contextmanager
-def locked(path: Path, busy: str | None = None) -> Iterator[None]:
-    """Hold a lock that dies with its process. With `busy`, refuse with it instead of waiting."""
-    from filelock import FileLock, Timeout  # it brings asyncio, which most stages do not need
+def locked(path: Path, busy: str | None = None, waiting: str | None = None) -> Iterator[None]:
+    """Hold a lock that dies with its process. If it is taken, refuse with `busy` or else wait."""
+    from filelock import FileLock, Timeout  # it brings asyncio, which few commands need
 
     path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
     try:
-        with FileLock(path, blocking=busy is None):
-            yield
+        lock.acquire(blocking=False)
     except Timeout:
-        raise FullcycleError(busy) from None
+        if busy:
+            raise FullcycleError(busy) from None
+        if waiting:
+            print(waiting, file=sys.stderr, flush=True)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

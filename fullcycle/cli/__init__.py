@@ -2,6 +2,8 @@
 
 import atexit
 import gc
+import os
+import re
 import signal
 import sys
 from importlib.metadata import version
@@ -26,6 +28,11 @@ def main() -> None:
     except OSError as error:
         where = f"{error.filename}: " if error.filename else ""
         sys.exit(f"Error: {where}{error.strerror or error}.")
+    except Exception as error:
+        # Polars reports a full disk as an error of its own.
+        if not (code := re.search(r"\(os error (\d+)\)", str(error))):
+            raise
+        sys.exit(f"Error: {os.strerror(int(code[1]))}.")
 
 
 def _dispatch(words: list[str]) -> None:

@@ -2,8 +2,8 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -20,27 +20,56 @@ def by_content(
     """A result for each content. `compute` gets the positions that `recipe` has not met before."""
     if folder is None:
         return list(compute(list(range(len(contents)))))
-    folder.mkdir(parents=True, exist_ok=True)
     keys = [hashlib.sha256(content).digest() for content in contents]
-    path = folder / f"{hashlib.sha256(recipe.encode()).hexdigest()[:16]}.sqlite"
-    with closing(sqlite3.connect(path, timeout=600)) as store:
-        store.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-            "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB);"
-        )
-        found: dict[bytes, bytes] = {}
-        for key in keys:
-            found.update(store.execute("SELECT key, value FROM results WHERE key = ?", [key]))
+    with closing(Store(folder, recipe)) as store:
+        found = store.get(keys)
         new = list({key: at for at, key in enumerate(keys) if key not in found}.values())
         # Like with like, so that a batch of texts needs little padding.
         new.sort(key=lambda at: len(contents[at]))
         for start in range(0, len(new), BATCH):
             part = new[start : start + BATCH]
             made = dict(zip((keys[at] for at in part), compute(part), strict=True))
-            with store:
-                store.executemany("INSERT OR IGNORE INTO results VALUES (?, ?)", made.items())
+            store.put(made)
             found |= made
     return [found[key] for key in keys]
+
+
+class Store:
+    """One that is damaged, or whose disk is full, costs time and stops nothing."""
+
+    def __init__(self, folder: Path, recipe: str) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._path = folder / f"{hashlib.sha256(recipe.encode()).hexdigest()[:16]}.sqlite"
+        self._connection = sqlite3.connect(self._path, timeout=600)
+        self._is_damaged = False
+        with self._tolerating():
+            self._connection.executescript(
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB);"
+            )
+
+    def get(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        found: dict[bytes, bytes] = {}
+        with self._tolerating():
+            for key in keys:
+                found.update(self._connection.execute("SELECT * FROM results WHERE key = ?", [key]))
+        return found
+
+    def put(self, made: dict[bytes, bytes]) -> None:
+        with self._tolerating(), self._connection:
+            self._connection.executemany("REPLACE INTO results VALUES (?, ?)", made.items())
+
+    def close(self) -> None:
+        self._connection.close()
+        for file in self._path.parent.glob(f"{self._path.name}*") if self._is_damaged else ():
+            file.unlink(missing_ok=True)
+
+    @contextmanager
+    def _tolerating(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            self._is_damaged |= not isinstance(error, sqlite3.OperationalError)
 
 
 def stacked(results: list[bytes], dtype: type, *shape: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """What a version's traffic is compared with. It is learnt once, from the held-out rows."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -11,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from fullcycle.bundle import Bundle
+from fullcycle.errors import FullcycleError
 from fullcycle.monitoring.drift.reference import Reference
 from fullcycle.monitoring.estimation import Estimator
 from fullcycle.monitoring.features import SCORE, Features, output_columns
@@ -20,7 +22,7 @@ from fullcycle.release.registry import Registry
 from fullcycle.reports.analyze import AnalyzeReport
 from fullcycle.reports.drift import Status
 from fullcycle.stats.estimate import Estimate
-from fullcycle.storage import Document
+from fullcycle.storage import Document, damage_named
 from fullcycle.workspace import Workspace
 
 _ESTIMATED_ROWS = 10_000
@@ -61,8 +63,9 @@ class Subject:
         digest = Registry(self.workspace.registry).version(self.version).digest
         name = hashlib.sha256(f"{digest} {version('fullcycle')}".encode()).hexdigest()[:20]
         path = self.workspace.cache / "baselines" / f"{name}.json"
-        if not path.exists():
-            self._learn().write(path)
+        with suppress(FullcycleError):  # not learnt yet, or damaged
+            return Baseline.read(path)
+        self._learn().write(path)
         return Baseline.read(path)
 
     def columns(self, rows: pl.DataFrame, scores: np.ndarray) -> dict[str, pl.Series]:
@@ -76,12 +79,15 @@ class Subject:
             self.bundle.task, self.bundle.manifest.metric, sample, codes
         )
 
+    def _scores(self, name: str) -> np.ndarray:
+        with damage_named(self.folder / name):
+            return np.load(self.folder / name)
+
     def _learn(self) -> Baseline:
         bundle, task, metric = self.bundle, self.bundle.task, self.bundle.manifest.metric
-        rows, scores = (
-            pl.read_parquet(self.folder / REFERENCE, glob=False),
-            np.load(self.folder / REFERENCE_SCORES),
-        )
+        with damage_named(path := self.folder / REFERENCE):
+            rows = pl.read_parquet(path, glob=False)
+        scores = self._scores(REFERENCE_SCORES)
         if time := bundle.schema.time:
             order = np.argsort(rows[time].to_physical().to_numpy(), kind="stable")
             rows, scores = rows[order], scores[order]
@@ -103,7 +109,7 @@ class Subject:
         timed: dict[str, Status] = {n: "time" for n, c in features.sources.items() if c in dates}
         reference = Reference.fit(columns, timed, in_time_order=time is not None)
         # The held-out scores are other fits', whose spread is not quite this model's.
-        usual = output_columns(task, np.load(self.folder / USUAL_SCORES))
+        usual = output_columns(task, self._scores(USUAL_SCORES))
         reference.columns |= Reference.fit(usual, in_time_order=time is not None).columns
         truth, codes = task.encode(rows), reference.codes(row_by_row(columns))
         sizes = {name: len(reference.columns[name].bins.counts) for name in codes}

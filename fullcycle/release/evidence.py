@@ -10,7 +10,7 @@ import polars as pl
 from fullcycle.analysis.held_out import HeldOut
 from fullcycle.data.hashing import hash_rows
 from fullcycle.schema.columns import KEY, ROW, UNIT, Schema
-from fullcycle.storage import FORMAT, write_text
+from fullcycle.storage import FORMAT, damage_named, write_text
 from fullcycle.workspace import FOOTPRINT, Workspace
 
 REFERENCE = "reference.parquet"
@@ -59,7 +59,7 @@ class Footprint:
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        with np.load(path) as arrays:
+        with damage_named(path), np.load(path) as arrays:
             return cls(**{name: arrays[name] for name in arrays if name != "format"})
 
 

@@ -81,8 +81,12 @@ class Registry:
     def register(self, bundle: Path, attach: Callable[[Path], None]) -> int:
         """Store a bundle as a new version. `attach` adds other files to the version's folder."""
         content = digest(bundle)
-        numbers = self.history().pruned | {each.digest: each.number for each in self.versions()}
-        number = numbers.get(content, max(numbers.values(), default=0) + 1)
+        history = self.history()
+        numbers = history.pruned | {each.digest: each.number for each in self.versions()}
+        # A version whose folder was lost keeps its number, or another model would be live unjudged.
+        taken = [*numbers.values(), *(each.version for each in history.events)]
+        taken += [each.version for each in history.trials]
+        number = numbers.get(content, max(taken, default=0) + 1)
         if self.folder(number).exists():
             if digest(self.bundle(number)) != content:
                 self._restore(number, bundle)
