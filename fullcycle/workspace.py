@@ -142,6 +142,10 @@ class Workspace:
         return self.home / ".dvc" / "tmp" / "fullcycle"
 
     @property
+    def stage_locks(self) -> Path:
+        return self.root / ".dvc" / "tmp" / "stages"
+
+    @property
     def linked_files(self) -> Path:
         """Exists while the source is a table that names other files, which may change unseen."""
         return self.cache / "linked-files"

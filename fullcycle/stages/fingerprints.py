@@ -1,8 +1,10 @@
 """A fingerprint of the code that each stage runs, since DVC does not follow imports."""
 
 import hashlib
+import json
 import re
 import sys
+from collections.abc import Iterable
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.metadata import version
@@ -10,7 +12,8 @@ from itertools import chain
 from pathlib import Path
 
 from fullcycle.data.address import is_callable, local_files
-from fullcycle.stages.graph import STAGES
+from fullcycle.params import read_yaml
+from fullcycle.stages.graph import FINGERPRINTS, STAGES, Stage
 from fullcycle.storage import digest, files_under, write_text
 from fullcycle.workspace import Workspace
 
@@ -19,31 +22,39 @@ PACKAGE = Path(__file__).parents[1]
 _REFERENCE = re.compile(rb"fullcycle\.([\w.]+)(?: import (\([^)]*|[\w, ]+))?")
 
 
-def fingerprints(workspace: Workspace) -> dict[str, str]:
+def fingerprints(workspace: Workspace, stages: Iterable[str] = STAGES) -> dict[str, str]:
     installed, settings = version("fullcycle"), workspace.params.model_dump(by_alias=True)
     found = {}
-    for stage in STAGES:
+    for stage in stages:
         code = hashlib.sha256(installed.encode())
         for module in sorted(_reachable(PACKAGE / "stages" / f"{stage}.py")):
             code.update(_module(module)[0])
         own = [_source_file(each, workspace.home) for each in _import_paths(settings.get(stage))]
         files = [f for path in own if path for f in files_under(path) if f.suffix == ".py"]
-        found[stage] = code.hexdigest() + digest(*files)
-    # DVC cannot depend on a file that may not exist.
-    found["analyze"] += digest(workspace.error_tags)
-    augment, model = workspace.params.augment, workspace.params.train.pretrained.model
-    for stage, sources in {
-        "augment": [augment.backgrounds, augment.fonts],
-        "train": [model],
-    }.items():
-        local = (local_files(source, workspace.home) or [] for source in sources if source)
-        found[stage] += digest(*chain.from_iterable(local))
+        found[stage] = code.hexdigest() + digest(*files, *_optional_files(workspace, stage))
     return found
 
 
-def write_fingerprints(workspace: Workspace) -> None:
-    for stage, fingerprint in fingerprints(workspace).items():
-        write_text(workspace.artifacts / "fingerprints" / stage, fingerprint + "\n")
+def write_fingerprints(workspace: Workspace, graph: Iterable[Stage]) -> None:
+    """Each also covers the stage's settings as they are now, at the start of the run.
+
+    DVC reads them after a stage has ended, and would take an edit in between as already acted on.
+    """
+    code, settings = fingerprints(workspace), read_yaml(workspace.root / "params.yaml")
+    for stage in graph:
+        edited = json.dumps(stage.edited_inputs(settings), default=str).encode()
+        line = f"{code[stage.name]} {hashlib.sha256(edited).hexdigest()}\n"
+        path = workspace.root / FINGERPRINTS / stage.name
+        if not path.exists() or path.read_bytes() != line.encode():
+            write_text(path, line)
+
+
+def _optional_files(workspace: Workspace, stage: str) -> list[Path]:
+    """DVC cannot depend on a file that may not exist."""
+    augment, model = workspace.params.augment, workspace.params.train.pretrained.model
+    sources = {"augment": [augment.backgrounds, augment.fonts], "train": [model]}.get(stage, [])
+    local = (local_files(source, workspace.home) or [] for source in sources if source)
+    return [*chain.from_iterable(local), *[workspace.error_tags] * (stage == "analyze")]
 
 
 def _import_paths(settings: object) -> list[str]:

@@ -23,11 +23,13 @@ def _sources(workspace: Workspace) -> object:
         if (found := local_files(source, workspace.home)) is None:
             return None
         files += found
-    return fingerprints(workspace), [str(file) for file in files], digest(*files)
+    return fingerprints(workspace, ["collect"]), [str(file) for file in files], digest(*files)
 
 
 def _registry(workspace: Workspace) -> object:
-    return workspace.in_experiment, Registry(workspace.registry).revision()
+    registry = Registry(workspace.registry)
+    live = registry.history().live  # if its files are damaged, `deploy` may have them to put back
+    return workspace.in_experiment, registry.revision(), live and digest(registry.bundle(live))
 
 
 def _traffic(workspace: Workspace) -> object:
