@@ -6,6 +6,7 @@ from fullcycle.cli.output import AsJson, print_json, say
 from fullcycle.flows.cycle import report_to
 from fullcycle.flows.progress import Progress
 from fullcycle.flows.retrain import retrain as retrain_flow
+from fullcycle.flows.server import outage_named
 from fullcycle.reports.deploy import DeployReport
 from fullcycle.workspace import Workspace
 
@@ -15,7 +16,8 @@ def retrain(as_json: AsJson = False) -> None:
     workspace = Workspace.find()
     _ = workspace.params  # refuse a bad setting before Prefect starts
     report_to(_Lines())
-    retrain_flow(str(workspace.root))
+    with outage_named():
+        retrain_flow(str(workspace.root))
     decided = DeployReport.load(workspace)
     if as_json:
         print_json(decided)

@@ -14,12 +14,14 @@ from dvc.exceptions import DvcException
 from dvc.repo import Repo
 
 from fullcycle.errors import FullcycleError
+from fullcycle.flows.guardian import guard_children
 
 _running: set[int] = set()
 
 
 def stage_graph(root: Path) -> dict[str, list[str]]:
     """Each stage with the stages it waits for, in an order in which they can run."""
+    _mend_lock_list(root)
     try:
         with Repo(str(root)) as repo:
             graph = repo.index.graph
@@ -29,11 +31,19 @@ def stage_graph(root: Path) -> dict[str, list[str]]:
     return {name: needs[name] for name in TopologicalSorter(needs).static_order()}
 
 
+def _mend_lock_list(root: Path) -> None:
+    """DVC rewrites this file in place. A kill or a full disk leaves it empty, and DVC stuck."""
+    path = root / ".dvc" / "tmp" / "rwlock"
+    if path.exists() and not path.stat().st_size:
+        path.unlink()
+
+
 def dvc(root: Path, *arguments: str, on_line: Callable[[str], None] = lambda line: None) -> str:
     """Returns what the command printed."""
     # The stages call `fullcycle`, which is not on PATH unless the environment is activated.
     path = sysconfig.get_path("scripts") + os.pathsep + os.environ.get("PATH", "")
     lines = []
+    guard_children()
     with subprocess.Popen(
         [sys.executable, "-m", "dvc", "--wait-for-lock", *arguments],
         cwd=root,

@@ -9,8 +9,10 @@ from prefect import flow
 
 from fullcycle.flows.dvc import stop_all
 from fullcycle.flows.experiments import Experiments
+from fullcycle.flows.server import outage_named
 from fullcycle.improvement.loop import search
 from fullcycle.reports.improve import ImproveReport, Trial
+from fullcycle.stages.fingerprints import fingerprints
 from fullcycle.stages.unseen import UNSEEN
 from fullcycle.storage import locked
 from fullcycle.workspace import Workspace
@@ -18,6 +20,7 @@ from fullcycle.workspace import Workspace
 _listener: ContextVar[Callable[[Trial], None]] = ContextVar("listener")
 
 
+@outage_named()
 def run_improve(
     workspace: Workspace, restart: bool, on_trial: Callable[[Trial], None]
 ) -> ImproveReport:
@@ -53,4 +56,5 @@ def improve(project: str) -> ImproveReport:
 def _inputs(workspace: Workspace) -> str:
     """A larger budget continues the same search."""
     settings = workspace.params.model_dump_json(exclude={"improve": {"trials"}})
-    return hashlib.sha256(repr((settings, UNSEEN["collect"](workspace))).encode()).hexdigest()
+    state = settings, fingerprints(workspace), UNSEEN["collect"](workspace)
+    return hashlib.sha256(repr(state).encode()).hexdigest()

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import psutil
 
+from fullcycle.flows.guardian import end, guard_children, with_descendants
+
 _GRACE_SECONDS = 10
 _LONGEST_PAUSE = 60
 
@@ -28,6 +30,7 @@ class Part:
     _pause: float = 0
 
     def start(self) -> None:
+        guard_children()
         self.log.parent.mkdir(parents=True, exist_ok=True)
         with self.log.open("ab" if self._process else "wb") as log:
             # In a session of its own it misses the terminal's Ctrl-C, so parts stop in order.
@@ -47,9 +50,7 @@ class Part:
         if not self._process or self._process.poll() is not None:
             return False
         with suppress(psutil.Error):
-            own = psutil.Process(self._process.pid)
-            known = {each for each in self._family if each.is_running()}
-            self._family = known | {own, *own.children(recursive=True)}
+            self._family = with_descendants({*self._family, psutil.Process(self._process.pid)})
         return True
 
     def revive(self) -> bool:
@@ -64,14 +65,7 @@ class Part:
 
     def stop(self) -> None:
         self.is_alive()
-        left = list(self._family)
-        for end in (psutil.Process.terminate, psutil.Process.kill):
-            for process in left:
-                with suppress(psutil.Error):
-                    end(process)
-            deadline = time.monotonic() + _GRACE_SECONDS
-            while (left := list(filter(_is_running, left))) and time.monotonic() < deadline:
-                time.sleep(0.05)
+        end(list(self._family), _GRACE_SECONDS)
         self._family.clear()
         if self._process:
             self._process.wait()
@@ -80,9 +74,3 @@ class Part:
     def last_words(self) -> str:
         lines = self.log.read_text(errors="replace").strip().splitlines()
         return lines[-1].removeprefix("Error: ") if lines else "It printed nothing."
-
-
-def _is_running(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
