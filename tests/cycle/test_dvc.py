@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import sys
@@ -15,6 +16,21 @@ from fullcycle.stages.runner import run_stage
 from tests.projects import Project, command, customers
 
 ALWAYS = {"collect", "deploy", "monitor"}
+WATCH_SOCKETS = """
+import os, sys
+
+def note(event, arguments):
+    if event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
+        host = arguments[1][0]
+    elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        host = arguments[0]
+    else:
+        return
+    with open(os.path.join(os.path.dirname(__file__), "hosts"), "a") as hosts:
+        print(os.fsdecode(host), file=hosts)
+
+sys.addaudithook(note)
+"""
 
 
 def rerun(project):
@@ -84,7 +100,18 @@ def test_a_setting_edited_during_a_stage_fails_it(project, monkeypatch):
         run_stage(project.workspace, "augment")
 
 
-def test_run_follows_the_graph_with_the_users_stages_and_agrees_with_dvc(deployed, tmp_path):
+@pytest.fixture
+def hosts_reached(tmp_path_factory, monkeypatch):
+    """Gives each host that a Python process started by the test has looked up or written to."""
+    folder = tmp_path_factory.mktemp("watch")
+    (folder / "sitecustomize.py").write_text(WATCH_SOCKETS)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    return lambda: set((folder / "hosts").read_text().split())
+
+
+def test_run_follows_the_graph_with_the_users_stages_agrees_with_dvc_and_stays_on_loopback(
+    deployed, tmp_path, hosts_reached
+):
     project = Project.init(tmp_path, customers(), "--target", "churned", "--sensitive", "gender")
     graph = project.root / "dvc.yaml"
     own = "  mine:\n    cmd: cp reports/metrics.json mine.json\n    deps: [reports/metrics.json]\n"
@@ -96,6 +123,9 @@ def test_run_follows_the_graph_with_the_users_stages_and_agrees_with_dvc(deploye
         json.loads((project.root / "mine.json").read_text()) == deployed.report("evaluate")["test"]
     )
 
+    assert hosts_reached() - {"localhost", "::1"} == {"127.0.0.1"}
+
+    (project.root / ".dvc/tmp/rwlock").write_text("")  # as a kill or a full disk may leave it
     customers().drop("age").write_csv(project.root / "data.csv")
     assert "'age'" in project.fullcycle("run", ok=False).stderr
     assert fullcycle.load(project.root).predict(customers(3)).height == 3
