@@ -85,13 +85,15 @@ def labels(
     workspace = Workspace.find()
     judged = review.read_judged(workspace)
     ranked = judged.sort(review.WRONG_LABEL, descending=True, maintain_order=True)
-    listed = ranked.head(count or max(int((ranked[review.WRONG_LABEL] > 0.5).sum()), 20))
+    suspects = int((ranked[review.WRONG_LABEL] > 0.5).sum())
+    listed = ranked.head(count or max(suspects, 20))
     own = {corrections.CORRECT: None, "chance_wrong": listed[review.WRONG_LABEL].round(3)}
     lines = review.sheet(listed, workspace, **own)
     corrections.record(workspace.corrections, lines, Schema.read(workspace.schema))
     _written(
         workspace.corrections,
         listed.height,
+        f"Labels more likely wrong than right: {suspects:,} of the {judged.height:,} checked.\n"
         f"Fill in {corrections.CORRECT} where the label is wrong. Then run `dvc repro`.",
         as_json,
     )

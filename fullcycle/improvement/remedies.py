@@ -11,7 +11,7 @@ from fullcycle.reports.improve import Remedy
 from fullcycle.reports.train import TrainReport
 
 FINDINGS = {"both": "high bias and variance", "neither": "no clear cause"}
-FAMILY_SECTIONS = ("linear", "boosting", "forest", "mlp", "cnn")
+FAMILY_SECTIONS = ("linear", "kernel", "boosting", "forest", "mlp", "cnn")
 
 
 def remedies(diagnosis: AnalyzeReport, trained: TrainReport, params: Params) -> Iterator[Remedy]:

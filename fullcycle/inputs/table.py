@@ -17,6 +17,8 @@ _FARTHEST = 1e6
 _BATCH_ROWS = 32_768
 # Up to this many rows, Python is done before Polars has planned its query.
 _FEW_ROWS = 64
+# In a table this small, a kernel finds the smooth shapes that take a network far longer.
+SMALL_ROWS, _FEW_LEVELS = 5_000, 500
 _TERMS = "terms.npz"
 
 
@@ -69,7 +71,10 @@ class Table(Input):
         return rows.select(*(number.expression for number in self.numbers), *categories)
 
     def default_families(self, effort: Effort, rows: int) -> list[str]:
-        return ["linear", "boosting", *(["forest", "mlp"] if effort == "best" else [])]
+        levels = sum(len(category.keys) for category in self.categories)
+        small = rows <= SMALL_ROWS and levels <= _FEW_LEVELS and not self.texts
+        more = ["forest", *["mlp"] * (not small)] if effort == "best" else []
+        return ["linear", *["kernel"] * (small and effort != "fast"), "boosting", *more]
 
     def warnings(self, rows: pl.DataFrame, views: Views) -> list[list[str]]:
         found = super().warnings(rows, views)

@@ -16,7 +16,7 @@ from fullcycle.errors import suggestion
 from fullcycle.params.fairness import Fairness
 from fullcycle.params.section import Names, Section, Share, as_list
 
-FAMILIES = ("linear", "boosting", "forest", "mlp", "cnn", "pretrained")
+FAMILIES = ("linear", "kernel", "boosting", "forest", "mlp", "cnn", "pretrained")
 Effort = Literal["fast", "balanced", "best"]
 Sizes = Annotated[list[Count], BeforeValidator(as_list)]
 
@@ -34,6 +34,13 @@ class Linear(Section):
     """Lists of columns whose buckets or categories are crossed: `[[latitude, longitude]]`."""
     pca: float | None = Field(default=None, gt=0, lt=1)
     """Project the numbers on the components that retain this share of their variance."""
+
+
+class Kernel(Section):
+    sharpness: PositiveFloat | None = None
+    """Likeness falls by e to this power between typical rows. Chosen on dev rows unless set."""
+    strength: PositiveFloat | None = None
+    """How hard weights are penalised. Chosen on dev rows unless set."""
 
 
 class Boosting(Section):
@@ -129,6 +136,7 @@ class Train(Section):
     threshold: Threshold = Field(default_factory=Threshold)
     fairness: Fairness = Field(default_factory=Fairness)
     linear: Linear = Field(default_factory=Linear)
+    kernel: Kernel = Field(default_factory=Kernel)
     boosting: Boosting = Field(default_factory=Boosting)
     forest: Forest = Field(default_factory=Forest)
     mlp: Mlp = Field(default_factory=Mlp)

@@ -151,15 +151,15 @@ class Design:
 
 @dataclass(frozen=True)
 class OneHot:
-    """The design as one dense matrix, for models that Fullcycle knows nothing about."""
+    """The design as one dense matrix, for models that cannot look a slot up."""
 
     design: Design
 
     def arrays(self, examples: Examples) -> list[np.ndarray]:
         if (width := sum(self.design.sizes)) > MOST_PRODUCTS:
             raise FullcycleError(
-                f"train.models: the categories need {width:,} one-hot columns, and your own model "
-                f"may get {MOST_PRODUCTS:,}. Add the largest to data.ignore."
+                f"train.models: the categories need {width:,} one-hot columns, and a kernel or "
+                f"your own model may get {MOST_PRODUCTS:,}. Add the largest to data.ignore."
             )
         matrix = self.design.matrix(examples)
         return [matrix if isinstance(matrix, np.ndarray) else matrix.toarray()]

@@ -51,10 +51,23 @@ def _forest(learner: Any, model: Any) -> list[Knob]:
     ]
 
 
-def _linear(learner: Any, model: Any) -> list[Knob]:
-    strength, design, options = model.strength, model.features.design, learner.options
+def _penalty(family: str, strength: float) -> Knob:
     others = [float(f"{each:.2g}") for each in (min(strength / 10, 10), max(strength * 10, 0.1))]
-    found = [_knob("regularisation", "linear.strength", strength, others)]
+    return _knob("regularisation", f"{family}.strength", strength, others)
+
+
+def _kernel(learner: Any, model: Any) -> list[Knob]:
+    sharpness = model.likeness.sharpness
+    others = [min(sharpness / STEP, 1), max(sharpness * STEP, 1)]
+    return [
+        _knob("capacity", "kernel.sharpness", sharpness, others),
+        _penalty("kernel", model.strength),
+    ]
+
+
+def _linear(learner: Any, model: Any) -> list[Knob]:
+    design, options = model.features.design, learner.options
+    found = [_penalty("linear", model.strength)]
     if options.degree > 1:
         found.insert(
             0, _knob("capacity", "linear.degree", options.degree, range(1, options.degree))
@@ -90,6 +103,7 @@ def _pretrained(learner: Any, model: Any) -> list[Knob]:
 
 _KNOBS: dict[str, Callable[[Any, Any], list[Knob]]] = {
     "linear": _linear,
+    "kernel": _kernel,
     "boosting": _boosting,
     "forest": _forest,
     "mlp": _mlp,

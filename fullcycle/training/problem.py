@@ -98,6 +98,12 @@ class Problem:
         real = self.truth[: self.rows]
         return (float(real.mean()), spread(real)) if self.link is IDENTITY else (0, 1)
 
+    @cached_property
+    def trivial_loss(self) -> float:
+        """For each output, of giving every row the mean goal."""
+        goal = self.examples().sample(10_000).goal
+        return float(self.aim.loss(goal, goal.mean(axis=0, keepdims=True)).mean())
+
     def examples(self) -> Examples:
         shift, scale = self.scaling
         goal = ((self.truth - shift) / scale).astype(np.float32)

@@ -37,6 +37,7 @@ EVERYTHING = {"degree": 2, "buckets": 4, "crosses": [["stamp", "shop"]], "pca": 
     [
         ("linear", EVERYTHING),
         ("linear", {"penalty": "l1", "strength": 1}),
+        ("kernel", {}),
         ("boosting", {}),
         ("forest", {}),
     ],

@@ -6,6 +6,7 @@ from fullcycle.training.problem import Learner, Problem
 
 FAMILIES = {
     "linear": "fullcycle.training.families.linear",
+    "kernel": "fullcycle.training.families.kernel",
     "boosting": "fullcycle.training.families.boosting",
     "forest": "fullcycle.training.families.forest",
     "mlp": "fullcycle.training.networks.mlp",

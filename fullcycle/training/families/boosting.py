@@ -23,6 +23,7 @@ class Shape:
     leaf_rows: int
     feature_share: float
     bins: int = 255
+    depth: int = -1
     random_splits: bool = False
     pace: float = 1.0
     """Multiplies the learning rate. Weak trees need longer steps."""
@@ -33,9 +34,19 @@ SHAPES = {
     "shallow": Shape(8, 5, 0.3, bins=1023, pace=1.5),
     "medium": Shape(24, 20, 0.5, bins=1023),
     "deep": Shape(64, 10, 0.8),
+    "level": Shape(128, 3, 0.5, bins=511, depth=7),
     "random": Shape(48, 5, 1.0, random_splits=True, pace=2.0),
 }
-TRIED = {"fast": ["medium"], "balanced": ["shallow", "deep"], "best": list(SHAPES)}
+TRIED = {
+    "fast": ["medium"],
+    "balanced": ["shallow", "deep"],
+    "best": ["shallow", "deep", "level", "random"],
+}
+# Fewer rows than this cannot fill a deep tree.
+FEW_ROWS = 2_000
+TRIED_ON_FEW_ROWS = TRIED | {"balanced": ["shallow"], "best": ["shallow", "random"]}
+# As a share of the trivial loss. Separable classes would go on gaining less for ever.
+LEAST_GAIN = 1e-4
 LEARNING_RATES = {"fast": 0.15, "balanced": 0.08, "best": 0.05}
 # Beyond this many rows times outputs, steps grow, so that the number of trees does not.
 LARGE = 50_000
@@ -78,7 +89,7 @@ class Boosters(Model):
 class Boosting(Learner):
     shape: Shape
 
-    complexity: ClassVar = 3
+    complexity: ClassVar = 4
     averages_folds: ClassVar = True
 
     def fit(
@@ -113,7 +124,9 @@ class Boosting(Learner):
         history: dict[str, Any] = {}
         patience = max(round(2.5 / options["learning_rate"]), 10)
         callbacks: list[Any] = [
-            lightgbm.early_stopping(patience, verbose=False),
+            lightgbm.early_stopping(
+                patience, verbose=False, min_delta=LEAST_GAIN * self.problem.trivial_loss
+            ),
             lightgbm.record_evaluation(history),
         ]
         most = self.problem.settings.boosting.rounds
@@ -143,6 +156,7 @@ class Boosting(Learner):
             "min_data_in_leaf": given.min_leaf_rows or int(np.clip(rows // 30, 2, shape.leaf_rows)),
             "feature_fraction_bynode": given.feature_share or shape.feature_share,
             "lambda_l2": given.l2,
+            "max_depth": -1 if given.leaves else shape.depth,
             "max_bin": shape.bins,
             "extra_trees": shape.random_splits,
             "max_cat_to_onehot": FEW_CATEGORIES,
@@ -157,7 +171,8 @@ class Boosting(Learner):
 
 def learners(problem: Problem) -> list[Learner]:
     settings = problem.settings
-    names = ["medium"] if settings.boosting.leaves else TRIED[settings.effort]
+    tried = TRIED_ON_FEW_ROWS if problem.rows < FEW_ROWS else TRIED
+    names = ["medium"] if settings.boosting.leaves else tried[settings.effort]
     return [
         Boosting("boosting" + f" ({name})" * (len(names) > 1), problem, SHAPES[name])
         for name in names

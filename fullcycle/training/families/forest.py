@@ -35,7 +35,7 @@ class Forest(Model):
 
 
 class ForestLearner(Learner):
-    complexity: ClassVar = 4
+    complexity: ClassVar = 5
 
     def fit(self, train: Examples, dev: Examples | None, earlier: Sequence[Any] = ()) -> Forest:
         settings, link, goal = self.problem.settings, self.problem.link, train.goal

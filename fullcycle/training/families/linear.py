@@ -29,7 +29,7 @@ TUNING_ROWS, TUNING_OUTPUTS = 50_000, 4
 class LinearLearner(Learner):
     options: Linear
 
-    complexity: ClassVar = 1
+    complexity: ClassVar = 2
 
     @property
     def link(self) -> Link:
@@ -113,7 +113,7 @@ class LinearOnView(LinearLearner):
 
     view: str
 
-    complexity: ClassVar = 2
+    complexity: ClassVar = 3
 
     def features(self, train: Examples) -> Features:
         return Features(Design.plain(self.problem, train, self.view), terms=0)
@@ -122,7 +122,8 @@ class LinearOnView(LinearLearner):
 class LeastSquares(LinearOnView):
     """Fits even classes by squared error, which suits far more features than rows.
 
-    Calibration then scales its outputs into logits.
+    Calibration then scales its outputs into logits. It wins ties, since on few series it is a far
+    steadier bet than weights on single steps.
     """
 
     complexity: ClassVar = 1

@@ -54,7 +54,7 @@ class Fitted(Model):
 class OwnEstimator(Learner):
     estimator: BaseEstimator
 
-    complexity: ClassVar = 4
+    complexity: ClassVar = 5
 
     def fit(self, train: Examples, dev: Examples | None, earlier: Sequence[Any] = ()) -> Fitted:
         link, goal = self.problem.link, train.goal

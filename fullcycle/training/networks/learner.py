@@ -67,7 +67,7 @@ class TrainedNetwork(Model):
 class NetworkLearner(Learner):
     options: Network
 
-    complexity: ClassVar = 5
+    complexity: ClassVar = 6
     steps: ClassVar[dict[str, int]]
     """How many updates each effort allows, unless the epochs are set."""
 

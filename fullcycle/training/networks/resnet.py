@@ -91,7 +91,7 @@ class _Stack:
 class FineTuned(NetworkLearner):
     origin: str
 
-    complexity: ClassVar = 6
+    complexity: ClassVar = 7
     slow: ClassVar = True
     steps: ClassVar = {"fast": 60, "balanced": 150, "best": 600}
 
