@@ -10,7 +10,6 @@ from fullcycle.stats.measure import Measure
 from fullcycle.training.blend import Blend, fit_blend
 from fullcycle.training.folds import Fold
 from fullcycle.training.problem import Examples, Learner, Model, Problem
-from fullcycle.training.stopwatch import Stopwatch
 
 
 @dataclass(frozen=True)
@@ -37,25 +36,12 @@ class Entry:
     models: list[Model] = field(default_factory=list)
     raws: list[np.ndarray] = field(default_factory=list)
     """Each model's outputs on the rows that it did not see."""
-    clock: Stopwatch = field(default_factory=Stopwatch)
+    seconds: float = 0.0
+    """Spent on fits. It is only reported: no choice depends on it."""
 
     @property
     def name(self) -> str:
         return self.learner.name + (f" + {self.recipe.name}" if self.recipe else "")
-
-    def run(self, pool: Examples, folds: Sequence[Fold]) -> None:
-        """Fit the folds that it has not fitted yet."""
-        if len(self.models) >= len(folds):
-            return
-        for fold in folds[len(self.models) :]:
-            held = pool.take(fold.held)
-            with self.clock:
-                model = self.learner.fit(self.training_rows(pool, fold.fit), held, self.models)
-            self.models.append(model)
-        self.learner.settle(self.models)
-        self.raws = [
-            m.raw(pool.take(fold.held)) for m, fold in zip(self.models, folds, strict=True)
-        ]
 
     def training_rows(self, pool: Examples, real: np.ndarray) -> Examples:
         return pool.take(self.recipe.extend(real) if self.recipe else real)

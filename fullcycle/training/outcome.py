@@ -93,7 +93,7 @@ class _Board:
             train=task.score(metric, truth[self.seen.index], self.train_scores(candidate)),
             dev=task.score(metric, truth[dev], dev_scores),
             dev_loss=task.loss(truth[dev], dev_scores).mean(),
-            fit_seconds=round(sum(entry.clock.seconds for entry in candidate.entries), 2),
+            fit_seconds=round(sum(entry.seconds for entry in candidate.entries), 2),
             size_bytes=sum(map(len, files)) if exports else 0,
             latency_ms=round(milliseconds(exports, encoding, self.row), 3),
             chosen=candidate is self.chosen,

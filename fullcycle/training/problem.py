@@ -144,11 +144,16 @@ class Learner(ABC):
     averages_folds: ClassVar[bool] = False
     """Whether the average of its folds is better than one fit on all rows."""
 
+    @property
+    def takes_one_core(self) -> bool:
+        """Whether several of its fits should run side by side."""
+        return False
+
     @abstractmethod
     def fit(self, train: Examples, dev: Examples | None, earlier: Sequence[Any] = ()) -> Model:
         """Fit on `train`, using `dev` to stop or tune.
 
-        `earlier` holds this learner's models from other folds, whose choices it may reuse.
+        `earlier` holds this learner's models from other folds. It may reuse the first's choices.
         Without `dev` there is always one.
         """
 

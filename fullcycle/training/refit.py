@@ -11,8 +11,10 @@ import polars as pl
 from fullcycle.analysis.held_out import HeldOut
 from fullcycle.analysis.refits import Fit, Knob, Rival, Twin
 from fullcycle.reports.train import TrainReport
+from fullcycle.training import fitting
 from fullcycle.training.allowance import Allowance
 from fullcycle.training.entries import Candidate, Entry
+from fullcycle.training.fitting import Job
 from fullcycle.training.folds import Fold
 from fullcycle.training.knobs import knobs
 from fullcycle.training.lineup import Lineup, changed, reference_settings
@@ -105,9 +107,10 @@ class Refitter:
         fold, judged = Fold(np.sort(rows), self.judging), self._pool.take(self.judging)
         # Scoring every dev row after each round or epoch would cost more than a small fit does.
         stopping = judged.sample(self._allowance.stopping_rows(len(rows)))
-        for entry in (each for each in entries if not each.models):
-            with redirect_stdout(io.StringIO()):  # networks report each epoch
-                model = entry.learner.fit(entry.training_rows(self._pool, fold.fit), stopping)
+        new = [entry for entry in entries if not entry.models]
+        with redirect_stdout(io.StringIO()):  # networks report each epoch
+            models = fitting.run([Job(entry, self._pool, fold.fit, stopping) for entry in new])
+        for entry, model in zip(new, models, strict=True):
             # A fit that diverged counts as one that learnt nothing.
             entry.models, entry.raws = [model], [_finite(model.raw(judged))]
         return Candidate.judge(self._problem, self._pool, [fold], list(entries))

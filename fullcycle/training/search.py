@@ -8,6 +8,7 @@ import numpy as np
 from fullcycle.reports.train import RecipeTrial
 from fullcycle.stats.intervals import interval
 from fullcycle.training.entries import Candidate, Entry, Recipe
+from fullcycle.training.fitting import fit_folds
 from fullcycle.training.folds import Fold
 from fullcycle.training.problem import Examples, Learner, Problem
 
@@ -37,28 +38,28 @@ class Search:
         """The first learner is the trivial baseline."""
         dev = self.folds[:1]
         entries = [Entry(learner) for learner in learners]
-        self.screened = [self._alone(entry, dev) for entry in entries if self._trains(entry)]
+        fit_folds(entries, self.pool, dev)
+        self.screened = self._each([entry for entry in entries if self._is_sound(entry)], dev)
         baseline, *rivals = self.screened
         entries = self._still_racing(rivals) if rivals else []
         if entries and recipes:
             entries = self._try_recipes(entries, recipes)
-        self.finalists = [self._alone(entry, self.folds) for entry in baseline.entries + entries]
+        self.finalists = self._each(baseline.entries + entries, self.folds)
         if len(team := self._team(entries, self.folds)) > 1:
             self.finalists.append(Candidate.judge(self.problem, self.pool, self.folds, team))
         best = min(self.finalists, key=_cost)
         equals = [each for each in self.finalists if self._lead(best, each) <= EQUAL]
         return min(equals, key=lambda each: (each.complexity, each.cost.value))
 
-    def _trains(self, entry: Entry) -> bool:
-        entry.run(self.pool, self.folds[:1])
+    def _is_sound(self, entry: Entry) -> bool:
         self.notes += [f"{entry.name}: {finding}" for finding in entry.models[0].findings]
         if not (finite := bool(np.isfinite(entry.raws[0]).all())):
             self.notes.append(f"{entry.name} is left out: its outputs are not finite numbers.")
         return finite
 
-    def _alone(self, entry: Entry, folds: Sequence[Fold]) -> Candidate:
-        entry.run(self.pool, folds)
-        return Candidate.judge(self.problem, self.pool, folds, [entry])
+    def _each(self, entries: list[Entry], folds: Sequence[Fold]) -> list[Candidate]:
+        fit_folds(entries, self.pool, folds)
+        return [Candidate.judge(self.problem, self.pool, folds, [entry]) for entry in entries]
 
     def _still_racing(self, rivals: list[Candidate]) -> list[Entry]:
         """Those that could yet win, alone or in an average, with the leader first."""
@@ -78,9 +79,8 @@ class Search:
 
     def _try_recipes(self, entries: list[Entry], recipes: Sequence[Recipe]) -> list[Entry]:
         """Train the leader again with each recipe, and keep one only if it clearly gains."""
-        dev = self.folds[:1]
-        plain = self._alone(entries[0], dev)
-        tried = [self._alone(Entry(entries[0].learner, recipe), dev) for recipe in recipes]
+        augmented = [Entry(entries[0].learner, recipe) for recipe in recipes]
+        plain, *tried = self._each([entries[0], *augmented], self.folds[:1])
         self.screened += tried
         best = min(tried, key=_cost)
         kept = best if self.always_augment or self._lead(best, plain) > EQUAL else plain

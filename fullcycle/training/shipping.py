@@ -7,10 +7,12 @@ import numpy as np
 from fullcycle.bundle import Bundle, Manifest
 from fullcycle.schema.columns import Schema
 from fullcycle.tasks import Task
+from fullcycle.training import fitting
 from fullcycle.training.blend import fit_blend
 from fullcycle.training.entries import Candidate, Entry
 from fullcycle.training.export import Export, export
 from fullcycle.training.families.baseline import Constant, prior
+from fullcycle.training.fitting import Job
 from fullcycle.training.problem import Model
 from fullcycle.training.search import Search
 
@@ -36,7 +38,7 @@ class Shipper:
 
     def bundle(self, chosen: Candidate, schema: Schema, task: Task) -> Bundle:
         problem, pool = self.search.problem, self.search.pool
-        self._models = {entry: self._final_models(entry) for entry in chosen.entries}
+        self._models = self._final_models(chosen.entries)
         shift, scale = problem.scaling
         trivial = prior(problem.aim, pool.goal)
         files: dict[str, bytes] = {}
@@ -59,12 +61,13 @@ class Shipper:
         )
         return Bundle(manifest, files | kept.assets)
 
-    def _final_models(self, entry: Entry) -> list[Model]:
-        if entry.learner.averages_folds and len(entry.models) > 1:
-            return entry.models
+    def _final_models(self, entries: list[Entry]) -> dict[Entry, list[Model]]:
         pool = self.search.pool
-        with entry.clock:
-            return [entry.learner.fit(entry.training_rows(pool, pool.index), None, entry.models)]
+        again = [each for each in entries if not (each.learner.averages_folds and each.models[1:])]
+        refits = fitting.run([Job(entry, pool, pool.index, None) for entry in again])
+        return {entry: entry.models for entry in entries} | {
+            entry: [model] for entry, model in zip(again, refits, strict=True)
+        }
 
     def _bias(self, chosen: Candidate, in_time_order: bool) -> np.ndarray:
         if not in_time_order:

@@ -8,6 +8,7 @@ from fullcycle.augmentation.parts import parts
 from fullcycle.errors import FullcycleError
 from fullcycle.schema.columns import DROPPED, UNIT, Schema
 from fullcycle.training.entries import Candidate, Entry
+from fullcycle.training.fitting import fit_folds
 from fullcycle.training.folds import cross_validation
 from fullcycle.training.setup import Setup
 from fullcycle.workspace import Workspace
@@ -29,8 +30,7 @@ def suspects(rows: pl.DataFrame, schema: Schema, workspace: Workspace) -> pl.Dat
         cross_validation(setup.dev, setup.units),
     )
     entries = [Entry(learner) for learner in setup.learners()[1:]]
-    for entry in entries:
-        entry.run(pool, folds)
+    fit_folds(entries, pool, folds)
     team = Candidate.judge(problem, pool, folds, entries)
     chances = wrong_label_chances(schema.task, problem.truth[team.held], team.scores)
     return setup.rows[np.sort(team.held[chances > 0.5])].with_columns(pl.lit(True).alias(DROPPED))

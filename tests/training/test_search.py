@@ -132,3 +132,29 @@ def test_a_column_that_was_constant_does_not_blow_up_when_it_changes():
     np.testing.assert_allclose(
         bundle.scores(rows.with_columns(fee=0.08)), bundle.scores(rows), atol=0.01
     )
+
+
+def households(rows=1500, seed=0):
+    rng = np.random.default_rng(seed)
+    people = np.exp(rng.normal(5, 1, rows))
+    crowding, slant = np.exp(rng.normal(0, 0.1, rows)), rng.normal(size=rows)
+    north = rng.normal(0, 10, rows)
+    columns = {"people": people, "rooms": people / crowding, "north": north, "east": slant - north}
+    return pl.DataFrame(columns | {"y": 10 * crowding + slant})
+
+
+def test_boosting_sees_ratios_and_differences_of_numbers_that_move_together():
+    outcome = fit(households(), {"models": ["boosting"], "effort": "fast"})
+    assert score(outcome, households(seed=1), "r2") > 0.95
+    odd = households(4).with_columns(rooms=pl.Series([0.0, None, -5.0, 1e300]))
+    assert np.isfinite(outcome.bundle.scores(odd)).all()
+
+
+def test_a_small_smooth_table_goes_to_the_kernel():
+    def rings(seed):
+        points = np.random.default_rng(seed).normal(size=(600, 4))
+        return pl.DataFrame(points).with_columns(y=np.cos(np.linalg.norm(points, axis=1)))
+
+    outcome = fit(rings(0))
+    assert "kernel" in outcome.report.chosen.members
+    assert score(outcome, rings(1), "r2") > 0.97

@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 
 from fullcycle.tasks.links import IDENTITY, MEDIAN, SIGMOID, SOFTMAX
+from fullcycle.training.contrasts import Contrasts
 from fullcycle.training.design import Design
 from fullcycle.training.graph import Graph
 from fullcycle.training.problem import Examples, Learner, Model, Problem
@@ -50,6 +51,8 @@ LEAST_GAIN = 1e-4
 LEARNING_RATES = {"fast": 0.15, "balanced": 0.08, "best": 0.05}
 # Beyond this many rows times outputs, steps grow, so that the number of trees does not.
 LARGE = 50_000
+# On fewer values, LightGBM's threads mostly wait for each other: 20 times longer on a busy machine.
+ONE_CORE_CELLS = 2_000_000
 # Up to this many categories, a split tests one at a time, which overfits less than a set.
 FEW_CATEGORIES = 64
 
@@ -67,9 +70,10 @@ class Boosters(Model):
     parts: list[Boosted]
     """One for all outputs, or one for each label."""
     rows: int
+    contrasts: Contrasts
 
     def raw(self, examples: Examples) -> np.ndarray:
-        dense = examples["dense"]
+        dense = self.contrasts.matrix(examples)
         return np.column_stack(
             [
                 each.booster.predict(dense, num_iteration=each.rounds, raw_score=True)
@@ -82,7 +86,7 @@ class Boosters(Model):
         graph, trees = Graph(), Trees(width * len(self.parts))
         for at, each in enumerate(self.parts):
             trees.add_lightgbm(each.booster.model_to_string(each.rounds), range(at, at + width))
-        return graph.finish(trees.build(graph, graph.view("dense")))
+        return graph.finish(trees.build(graph, self.contrasts.build(graph)))
 
 
 @dataclass(frozen=True)
@@ -92,13 +96,19 @@ class Boosting(Learner):
     complexity: ClassVar = 4
     averages_folds: ClassVar = True
 
+    @property
+    def takes_one_core(self) -> bool:
+        return self.problem.rows * self.problem.views["dense"].shape[1] <= ONE_CORE_CELLS
+
     def fit(
         self, train: Examples, dev: Examples | None, earlier: Sequence[Boosters] = ()
     ) -> Boosters:
         options = self._options(train.rows)
         categories = [cell[0].position for cell in Design.plain(self.problem, train).cells]
-        data = lightgbm.Dataset(train["dense"], categorical_feature=categories, params=options)
-        held = data.create_valid(dev["dense"]) if dev is not None else None
+        contrasts = earlier[0].contrasts if earlier else Contrasts.fit(self.problem, train)
+        matrix = contrasts.matrix(train)
+        data = lightgbm.Dataset(matrix, categorical_feature=categories, params=options)
+        held = data.create_valid(contrasts.matrix(dev)) if dev is not None else None
         parts = []
         for at, labels in enumerate(self._labels(train)):
             data.set_label(labels)
@@ -108,7 +118,7 @@ class Boosting(Learner):
             # More rows bear proportionally more trees.
             rounds = round(earlier[0].parts[at].rounds * train.rows / earlier[0].rows) or 1
             parts.append(Boosted(lightgbm.train(options, data, rounds), rounds, []))
-        return Boosters(parts, train.rows)
+        return Boosters(parts, train.rows, contrasts)
 
     def settle(self, models: Sequence[Boosters]) -> None:
         """One number of rounds for all folds. Each fold's own best would flatter its score."""
@@ -161,6 +171,7 @@ class Boosting(Learner):
             "extra_trees": shape.random_splits,
             "max_cat_to_onehot": FEW_CATEGORIES,
             "min_data_per_group": int(np.clip(rows // 30, 2, 100)),
+            "num_threads": 1 if self.takes_one_core else 0,
             "seed": problem.settings.seed,
             "deterministic": True,
             "force_col_wise": True,

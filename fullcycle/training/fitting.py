@@ -1,0 +1,54 @@
+"""Fits entries on folds, side by side where their learners allow it."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from joblib import Parallel, delayed
+
+from fullcycle.training.entries import Entry
+from fullcycle.training.folds import Fold
+from fullcycle.training.problem import Examples, Model
+
+
+@dataclass(frozen=True)
+class Job:
+    entry: Entry
+    pool: Examples
+    rows: np.ndarray
+    """The real rows to learn from."""
+    dev: Examples | None
+
+    def __call__(self) -> tuple[Model, float]:
+        start, entry = time.perf_counter(), self.entry
+        train = entry.training_rows(self.pool, self.rows)
+        return entry.learner.fit(train, self.dev, entry.models), time.perf_counter() - start
+
+
+def run(jobs: Sequence[Job]) -> list[Model]:
+    """Each job's model. Its time is added to its entry's."""
+    together = [at for at, job in enumerate(jobs) if job.entry.learner.takes_one_core]
+    done = {at: job() for at, job in enumerate(jobs) if at not in together}
+    threads = Parallel(-1 if together[1:] else 1, prefer="threads")
+    done.update(zip(together, threads(delayed(jobs[at])() for at in together), strict=True))
+    for at, job in enumerate(jobs):
+        job.entry.seconds += done[at][1]
+    return [done[at][0] for at in range(len(jobs))]
+
+
+def fit_folds(entries: Sequence[Entry], pool: Examples, folds: Sequence[Fold]) -> None:
+    """Fit what is not fitted yet. The first fold goes ahead, since the others reuse its choices."""
+    behind = [entry for entry in entries if len(entry.models) < len(folds)]
+    for wave in (folds[:1], folds):
+        jobs = [
+            Job(entry, pool, fold.fit, pool.take(fold.held))
+            for entry in behind
+            for fold in wave[len(entry.models) :]
+        ]
+        for job, model in zip(jobs, run(jobs), strict=True):
+            job.entry.models.append(model)
+    for entry in behind:
+        entry.learner.settle(entry.models)
+        pairs = zip(entry.models, folds, strict=True)
+        entry.raws = [model.raw(pool.take(fold.held)) for model, fold in pairs]
