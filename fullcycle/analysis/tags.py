@@ -17,6 +17,8 @@ from fullcycle.storage import locked
 from fullcycle.tasks.metrics import Metric
 
 TAGS = "tags"
+PICKED = "hand_picked"
+"""Marks a line that chance did not draw, which therefore says nothing of the other errors."""
 _SEPARATORS = re.compile(r"[,;|\n]")
 _TICKS, _BLANKS = {"x", "1", "1.0", "y", "yes", "true", "✓", "✔"}, {"0", "0.0", "n", "no", "false"}
 
@@ -30,9 +32,19 @@ def sample_errors(judged: pl.DataFrame, count: int, seed: int = 0) -> pl.DataFra
 
 def read_tags(path: Path, schema: Schema) -> list[tuple[int, set[str]]]:
     """Each line's key and tags: those in its `tags` cell, and the added columns that it ticks."""
+    return _tagged(sheets.read_sheet(path, TAGS), schema)
+
+
+def read_sample(path: Path, schema: Schema) -> list[tuple[int, set[str]]]:
+    """The same, without the lines that were picked by hand."""
     sheet = sheets.read_sheet(path, TAGS)
+    drawn = sheet.filter(pl.col(PICKED).is_null()) if PICKED in sheet.columns else sheet
+    return _tagged(drawn, schema)
+
+
+def _tagged(sheet: pl.DataFrame, schema: Schema) -> list[tuple[int, set[str]]]:
     tags = [{_tidy(tag) for tag in _SEPARATORS.split(cell or "")} - {""} for cell in sheet[TAGS]]
-    exported = (sheets.KEY, sheets.NUMBER, sheets.LABEL, sheets.PREDICTION, TAGS)
+    exported = (sheets.KEY, sheets.NUMBER, sheets.LABEL, sheets.PREDICTION, TAGS, PICKED)
     for column in sheet:
         cells = column.str.to_lowercase()
         added = column.name.casefold() not in exported and not sheets.is_data(column.name, schema)
@@ -42,15 +54,20 @@ def read_tags(path: Path, schema: Schema) -> list[tuple[int, set[str]]]:
     return list(zip(sheets.parsed_keys(sheet), tags, strict=True))
 
 
-def record_tags(path: Path, lines: pl.DataFrame) -> None:
-    """Set the tags of lines made by `sheets.sheet_of`, adding those that the sheet lacks."""
+def record_tags(path: Path, tagged: pl.DataFrame, drawn: pl.DataFrame) -> None:
+    """Set the tags of lines made by `sheets.sheet_of`, and add lines `drawn` by chance.
+
+    A tagged line that was drawn neither now nor earlier is marked as picked by hand.
+    """
+    tagged = tagged.with_columns(pl.lit("x").alias(PICKED)).cast(pl.String)
+    drawn = drawn.with_columns(pl.lit(None).alias(PICKED)).cast(pl.String)
     with locked(path.with_name(f".{path.name}.lock")):
-        if path.exists():
-            sheet, lines = sheets.read_sheet(path, TAGS), lines.cast(pl.String)
-            same = [name for name in (sheets.KEY, sheets.NUMBER) if name in sheet.columns]
-            sheet = sheet.update(lines[[*same, TAGS]], same, include_nulls=True)
-            lines = pl.concat([sheet, lines.join(sheet, same, "anti")], how="diagonal")
-        sheets.write_sheet(lines, path)
+        sheet = sheets.read_sheet(path, TAGS) if path.exists() else drawn
+        same = [name for name in (sheets.KEY, sheets.NUMBER) if name in sheet.columns]
+        for lines, column in (drawn, PICKED), (tagged, TAGS):
+            sheet = pl.concat([sheet, lines.join(sheet, same, "anti")], how="diagonal")
+            sheet = sheet.update(lines[[*same, column]], same, include_nulls=True)
+        sheets.write_sheet(sheet, path)
 
 
 def tally(

@@ -7,7 +7,7 @@ import polars as pl
 import typer
 
 from fullcycle.analysis import review
-from fullcycle.analysis.tags import TAGS, read_tags, sample_errors, tally
+from fullcycle.analysis.tags import TAGS, read_sample, read_tags, sample_errors, tally
 from fullcycle.cli.output import AsJson, print_json, print_table, say
 from fullcycle.data import corrections, sheets
 from fullcycle.errors import FullcycleError
@@ -57,7 +57,8 @@ def tags(
         )
     keys = sheets.row_keys(review.with_values(wrong, workspace), schema)
     sizes, metric = wrong[review.ERROR].to_numpy(), schema.task.metric(report.metric)
-    found = tally(read_tags(path, schema), keys, sizes, metric, report.dev_error.value)
+    sample = read_sample(path, schema)
+    found = tally(sample, keys, sizes, metric, report.dev_error.value)
     if as_json:
         return print_json(found)
     if found.tags:
@@ -66,6 +67,8 @@ def tags(
             [(each.name, each.count, f"{each.share.value:.0%}", each.gain) for each in found.tags],
         )
     say(f"{found.sampled - found.untagged:,} of the {found.sampled:,} errors have a tag.")
+    if picked := len(read_tags(path, schema)) - len(sample):
+        say(f"Left out, as they were picked by hand and not by chance: {picked:,}.")
     if found.stale:
         say(
             f"Left out, as the model now gets them right or the rows have changed: {found.stale:,}."

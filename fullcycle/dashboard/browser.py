@@ -15,6 +15,7 @@ from fullcycle.schema.columns import ROW, Schema
 from fullcycle.workspace import Workspace
 
 PAGE_ROWS = 10
+SAMPLE = "sample"
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,17 @@ class Browser:
         classes, known = getattr(self._schema.task, "classes", []), set().union(*tags.values())
         return Sheet(show, mistakes, page, pages, listed.height, classes, sorted(known))
 
-    def tag(self, number: int, key: str, tags: str) -> None:
-        record_tags(self.workspace.error_tags, self._line(number, key, **{TAGS: tags or None}))
+    def tag(self, number: int, key: str, tags: str, show: str) -> int:
+        """Returns how many errors of the random sample this shows to have been read.
+
+        They are all those up to the end of the page, since a share needs the untagged ones too.
+        """
+        line, (_, sample) = self._line(number, key, **{TAGS: tags or None}), self._listed(SAMPLE)
+        place = sample[ROW].index_of(number - 1) if show == SAMPLE else None
+        read = sample.head(0 if place is None else (place // PAGE_ROWS + 1) * PAGE_ROWS)
+        drawn = review.sheet(read, self.workspace, **{TAGS: None}) if read.height else line.clear()
+        record_tags(self.workspace.error_tags, line, drawn)
+        return read.height
 
     def correct(self, number: int, key: str, label: str) -> None:
         if not label:
@@ -92,7 +102,7 @@ class Browser:
             return show, wrong.sort(review.WRONG_LABEL, descending=True, maintain_order=True)
         if kind == "slice" and place.isdecimal() and len(place) < 4:
             return show, wrong.filter(pl.col(review.SLICES).list.contains(int(place)))
-        return "sample", sample_errors(judged, judged.height)
+        return SAMPLE, sample_errors(judged, judged.height)
 
     def _line(self, number: int, key: str, **own: str | None) -> pl.DataFrame:
         """The key shows whether the number still means the row that the page showed."""

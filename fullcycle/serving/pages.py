@@ -76,9 +76,10 @@ def acknowledge(request: Request, number: int) -> Response:
 
 
 @router.post("/errors/{number}/tag")
-def tag(request: Request, number: int, key: Text, value: Text = "") -> Response:
-    _browser(request).tag(number, key, value.strip())
-    return _said("Saved in review/tags.csv.")
+def tag(request: Request, number: int, key: Text, value: Text = "", show: Text = "") -> Response:
+    read = _browser(request).tag(number, key, value.strip(), show)
+    counted = f" The first {read:,} errors count as read." if read else ""
+    return _said(f"Saved in review/tags.csv.{counted}")
 
 
 @router.post("/errors/{number}/correct")

@@ -8,7 +8,7 @@ from fullcycle.analysis.diagnosis import Diagnosis
 from fullcycle.analysis.held_out import HeldOut
 from fullcycle.analysis.review import write_judged
 from fullcycle.analysis.slices.describer import Clusters, Describer
-from fullcycle.analysis.tags import read_tags
+from fullcycle.analysis.tags import read_sample
 from fullcycle.analysis.upstream import check_upstream
 from fullcycle.bundle import MANIFEST, Manifest
 from fullcycle.reports.analyze import AnalyzeReport
@@ -24,7 +24,7 @@ def run(workspace: Workspace) -> AnalyzeReport:
     manifest, held = Manifest.read(workspace.candidate / MANIFEST), HeldOut.read(workspace.held_out)
     schema, trained, tags = manifest.data, TrainReport.load(workspace), workspace.error_tags
     check_upstream(workspace.params.analyze.upstream, schema)
-    tagged = read_tags(tags, schema) if tags.exists() else None
+    tagged = read_sample(tags, schema) if tags.exists() else None
     setup = _setup(workspace, manifest, trained)
     encoder = setup.problem.input
     with one_thread():

@@ -57,7 +57,8 @@ def test_a_program_can_tag_rows_one_at_a_time(project):
     workspace = project.workspace
     sample = sample_errors(review.read_judged(workspace), 2)
     for position, tags in [(0, "old"), (1, "=odd"), (0, "new")]:
-        record_tags(workspace.error_tags, review.sheet(sample[position], workspace, **{TAGS: tags}))
+        line = review.sheet(sample[position], workspace, **{TAGS: tags})
+        record_tags(workspace.error_tags, line, drawn=line)
     found = read_tags(workspace.error_tags, Schema.read(workspace.schema))
     assert [tags for _, tags in found] == [{"new"}, {"=odd"}]
 

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from datetime import UTC, datetime
 
 import polars as pl
@@ -129,6 +130,29 @@ def test_a_bad_or_stale_action_is_refused_and_changes_nothing(own):
             assert answer.is_client_error and why in answer.json()["detail"], path
     assert Registry(own.workspace.registry).live() == 2
     assert not own.workspace.corrections.exists() and not own.workspace.error_tags.exists()
+
+
+@pytest.mark.parametrize("exported", [0, 5])
+def test_only_errors_drawn_by_chance_are_counted_and_the_untagged_among_them(own, exported):
+    def tag(show, page, places, value):
+        html = client.get("/errors", params={"show": show, "page": page}).text
+        forms = re.findall(
+            r'action="(/errors/\d+/tag)".*?value="(.*?)".*?value="(.*?)"', html, re.S
+        )
+        for action, key, shown in (forms[place] for place in places):
+            assert client.post(action, data={"key": key, "show": shown, "value": value}).is_success
+
+    if exported:
+        own.fullcycle("errors", "export", "-n", exported)
+    with client_of(own) as client:
+        tag("worst", 1, range(10), "extreme")
+        tag("sample", 2, [0, 3], "blurry")
+        assert 'name="value" value="extreme"' in client.get("/errors?show=worst").text
+        by_chance = "".join(client.get(f"/errors?page={page}").text for page in (1, 2))
+    found = own.run_stages("analyze").report("analyze")["tags"]
+    counts = Counter({each["name"]: each["count"] for each in found["tags"]})
+    assert (found["sampled"], counts["blurry"]) == (20, 2)
+    assert counts["extreme"] == by_chance.count('name="value" value="extreme"') < 10
 
 
 def test_pages_do_not_grow_with_traffic(own):
