@@ -1,6 +1,7 @@
 """`fullcycle log`"""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -9,9 +10,11 @@ import typer
 
 from fullcycle.bundle import MANIFEST, Manifest
 from fullcycle.cli.output import AsJson, print_json, say
+from fullcycle.data.traffic import keep_rows
 from fullcycle.errors import FullcycleError, require_known
+from fullcycle.flows.dvc import dvc
 from fullcycle.monitoring.log import ANSWER, AT, ID, LABEL, POSITION, PredictionLog
-from fullcycle.monitoring.log.erasing import erase_expired, erase_where
+from fullcycle.monitoring.log.erasing import erase_expired, erase_where, not_erased
 from fullcycle.monitoring.log.labels import labels_between
 from fullcycle.monitoring.log.reading import read_new
 from fullcycle.release.registry import Registry
@@ -77,12 +80,28 @@ def erase(
         erased = erase_expired(PredictionLog.of(workspace), older_than)
     else:
         raise FullcycleError("Give either --where COLUMN=VALUE or --older-than DAYS.")
+    learnt = _erase_from_snapshot(workspace)
     if as_json:
-        print_json({"erased": erased})
+        print_json({"erased": erased, "erased_from_snapshot": learnt})
         return
     say(f"Erased {erased:,} prediction{'s' * (erased != 1)} from the log.")
+    if learnt:
+        say(
+            f"Erased {learnt:,} from {workspace.labelled_traffic.name}/, which retraining learns "
+            "from. Run `dvc repro` to train without them. Earlier runs' copies stay in DVC's cache "
+            "until `dvc gc --workspace`, and in older versions until `fullcycle models prune`."
+        )
     if where:
-        say("Training data, snapshots of traffic and batch outputs are not changed.")
+        say("Your source data and batch outputs are not changed.")
+
+
+def _erase_from_snapshot(workspace: Workspace) -> int:
+    """Whatever the log has lost, so that running the command again finishes one that was killed."""
+    folder = workspace.labelled_traffic
+    erased = keep_rows(folder, partial(not_erased, PredictionLog.of(workspace)))
+    if folder.exists() and folder.with_suffix(".dvc").exists():
+        dvc(workspace.root, "add", folder.name)  # or `dvc checkout` would bring the rows back
+    return erased
 
 
 def _erase_matching(workspace: Workspace, where: str) -> int:

@@ -1,5 +1,6 @@
 """Labelled traffic as training data. It reaches `collect` only through this snapshot."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -32,6 +33,18 @@ class Snapshot(Document):
         folder.mkdir(exist_ok=True)
         write_rows(rows, folder / _ROWS)
         self.write(folder / _TERMS)
+
+
+def keep_rows(folder: Path, wanted: Callable[[np.ndarray], np.ndarray]) -> int:
+    """Keep the snapshot's rows whose positions in the log are wanted. Returns how many went."""
+    if not (folder / _TERMS).exists():
+        return 0
+    terms, rows = Snapshot.read(folder / _TERMS), pl.read_parquet(folder / _ROWS, glob=False)
+    if rows.is_empty() or (kept := wanted(rows[ROW].to_numpy())).all():
+        return 0
+    terms.held_out = int(kept[::-1][: terms.held_out].sum())
+    terms.save(folder, rows.filter(kept))
+    return int((~kept).sum())
 
 
 def add_traffic(

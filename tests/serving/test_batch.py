@@ -1,10 +1,13 @@
 import json
+import shutil
+from datetime import UTC, datetime
 
 import polars as pl
 import pytest
 
 from fullcycle.errors import FullcycleError
 from fullcycle.monitoring.log import PredictionLog
+from fullcycle.monitoring.retraining import take_snapshot
 from fullcycle.release.registry import Registry
 from fullcycle.serving.batch import Batch
 from fullcycle.serving.model import Model
@@ -36,6 +39,27 @@ def test_predictions_are_labelled_exported_and_erased(project):
     out = pl.read_csv(project.root / "out.csv").rename({"churned": "label"}).filter(kept)
     assert logged[out.columns].equals(out)
     assert logged["gender"].equals(rows["gender"].filter(kept))
+
+
+def test_erasing_reaches_the_snapshot_that_retraining_learns_from(project):
+    workspace, rows = (
+        project.workspace,
+        customers(60, seed=3).with_columns(customer=pl.int_range(60)),
+    )
+    project.set("serve.also_log", ["customer"])
+    rows.write_csv(project.root / "new.csv")
+    project.fullcycle("predict", "new.csv", "-o", "out.csv", "--keep", "churned")
+    project.fullcycle("feedback", "out.csv")
+    take_snapshot(workspace, datetime.now(UTC))
+    project.dvc("add", "labelled_traffic")
+
+    assert result(project, "log", "erase", "--where", "customer=42")["erased_from_snapshot"] == 1
+    project.dvc("checkout", "--force", "labelled_traffic")
+    learnt = pl.read_parquet(project.run_stages("collect").workspace.snapshot)[1500:]
+    assert learnt["spend"].equals(rows.filter(pl.col("customer") != 42)["spend"])
+
+    shutil.rmtree(workspace.traffic)  # as in a colleague's clone
+    assert result(project, "log", "erase", "--older-than", "0")["erased_from_snapshot"] == 0
 
 
 @pytest.mark.parametrize("logged", [True, False])

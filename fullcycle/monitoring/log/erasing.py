@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from fullcycle.monitoring.log import ID, PredictionLog
-from fullcycle.monitoring.log.chunks import Chunk, matrix, pack, unpack
+from fullcycle.monitoring.log.chunks import Chunk, holding, matrix, pack, unpack
 from fullcycle.monitoring.log.database import Database
 
 # Each step is a transaction of its own, so the server's writes never wait for long.
@@ -45,6 +45,14 @@ def erase_where(log: PredictionLog, column: str, values: pl.Series) -> int:
                 erased += sum(_cut(log.database, chunk, doomed) for chunk, doomed in found)
     log.database.scrub()
     return erased
+
+
+def not_erased(log: PredictionLog, positions: np.ndarray) -> np.ndarray:
+    """For sorted positions. One that this log never reached is another log's, and so stays."""
+    found = positions > log.revision().predictions
+    for start, size in holding(log.database, positions, "start, size"):
+        found[slice(*positions.searchsorted([start, start + size]))] = True
+    return found
 
 
 def _matching(
