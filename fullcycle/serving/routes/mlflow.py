@@ -16,7 +16,7 @@ FORMS = ("dataframe_split", "dataframe_records", "instances", "inputs")
 router = APIRouter(tags=["MLflow"])
 
 
-@router.get("/ping")
+@router.get("/ping", response_class=Response)
 async def ping(request: Request) -> Response:
     return Response("\n", 200 if await is_ready(service_of(request)) else 503)
 
