@@ -31,6 +31,11 @@ def render(view: View, pages: tuple[str, ...], **more: Any) -> str:
     return _template("frame.html").render(known, bodies=bodies)
 
 
+def compile_templates() -> None:
+    for name in _environment().list_templates(["html"]):
+        _template(name)
+
+
 @cache
 def asset(suffix: str) -> str:
     """All the style sheets, or all the scripts, as one."""

@@ -18,6 +18,7 @@ from fullcycle.serving.service import Service
 from fullcycle.workspace import Workspace
 
 _RETENTION_SECONDS = 3600
+_HEAD_START_SECONDS = 0.5
 
 
 def project_app() -> ASGIApp:
@@ -32,7 +33,7 @@ def create_app(workspace: Workspace, registry: Registry, pages: str | None = Non
 
 
 class Dispatcher:
-    """FastAPI and the dashboard are imported in a thread when a request first needs them.
+    """FastAPI and the dashboard are imported in a thread, just after the start.
 
     So the first prediction waits for neither, and later ones skip FastAPI's routing.
     """
@@ -51,9 +52,14 @@ class Dispatcher:
             response = await route(Request(scope, receive))
             await response(scope, receive, send)
         else:
-            async with self._building:
-                self._api = self._api or await asyncio.to_thread(self._build_api)
-            await self._api(scope, receive, send)
+            api = await self._built_api()
+            await api(scope, receive, send)
+
+    async def _built_api(self, delay: float = 0) -> ASGIApp:
+        await asyncio.sleep(delay)
+        async with self._building:
+            self._api = self._api or await asyncio.to_thread(self._build_api)
+        return self._api
 
     def _build_api(self) -> ASGIApp:
         build_api = resolve_name("fullcycle.serving.api:build_api")
@@ -66,10 +72,12 @@ class Dispatcher:
         gc.freeze()  # a full collection would walk every imported module in mid-request
         gc.enable()
         retention = asyncio.create_task(self._retain())
+        building = asyncio.create_task(self._built_api(_HEAD_START_SECONDS))
         with self.service.models.following():
             await send({"type": "lifespan.startup.complete"})
             await receive()
         retention.cancel()
+        building.cancel()
         await send({"type": "lifespan.shutdown.complete"})
 
     async def _retain(self) -> None:

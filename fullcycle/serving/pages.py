@@ -12,7 +12,7 @@ from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import HTMLResponse
 from starlette.datastructures import UploadFile
 
-from fullcycle.dashboard.rendering import PAGES, asset, packed_plotly, render
+from fullcycle.dashboard.rendering import PAGES, asset, compile_templates, packed_plotly, render
 from fullcycle.dashboard.view import View
 from fullcycle.monitoring.history import History
 from fullcycle.monitoring.schedules import Schedules
@@ -51,6 +51,7 @@ def page(request: Request) -> Response:
 
 for _path in ("", *PAGES[1:]):
     router.get(f"/{_path}")(page)
+compile_templates()  # now, or the first visitor would wait for it
 
 
 @router.get("/assets/dashboard.css")
