@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fullcycle.reports.evaluate import Confusion, EvaluateReport, Line
+from fullcycle.reports.evaluate import Confusion, EvaluateReport, Line, Spread
 from fullcycle.stats.estimate import Estimate
 from fullcycle.stats.intervals import interval
 from fullcycle.tasks import Task
@@ -11,6 +11,8 @@ from fullcycle.tasks.thresholds import precision_recall
 CURVE_POINTS = 100
 CALIBRATION_BANDS = 10
 MOST_CONFUSED_CLASSES = 100
+MOST_RESIDUAL_BANDS, LEAST_BAND_ROWS = 20, 40
+PERCENTILES = 5, 25, 50, 75, 95
 
 
 def estimates(
@@ -51,6 +53,7 @@ def evaluate(
         loss_concentration=_concentration(task.loss(truth, scores)),
         precision_recall=_precision_recall(truth.ravel(), scores.ravel()) if has_curve else None,
         confusion=_confusion(task, truth, scores),
+        residuals=residuals(truth.ravel(), scores.ravel()) if "mae" in found else [],
     )
 
 
@@ -62,6 +65,17 @@ def calibration(truth: np.ndarray, scores: np.ndarray) -> Line:
     counts = np.bincount(band)
     x, y = (np.bincount(band, each)[counts > 0] / counts[counts > 0] for each in (scores, truth))
     return Line(x=x.tolist(), y=y.tolist())
+
+
+def residuals(truth: np.ndarray, scores: np.ndarray) -> list[Spread]:
+    """Bands hold equal numbers of rows, as far as tied predictions allow."""
+    count = np.clip(len(scores) // LEAST_BAND_ROWS, 1, MOST_RESIDUAL_BANDS)
+    band = np.searchsorted(np.quantile(scores, np.arange(1, count) / count), scores)
+    misses, found = truth - scores, []
+    for inside in (band == each for each in np.unique(band)):
+        levels = dict(zip(PERCENTILES, np.percentile(misses[inside], PERCENTILES), strict=True))
+        found.append(Spread(predicted=np.median(scores[inside]), percentiles=levels))
+    return found
 
 
 def _concentration(loss: np.ndarray) -> Line:

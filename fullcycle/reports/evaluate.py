@@ -18,6 +18,13 @@ class Line(Record):
     y: list[float]
 
 
+class Spread(Record):
+    """Actual less predicted, in a band of rows with like predictions."""
+
+    predicted: float
+    percentiles: dict[int, float]
+
+
 class EvaluateReport(Report):
     stage: ClassVar = "evaluate"
 
@@ -35,6 +42,7 @@ class EvaluateReport(Report):
     precision_recall: Line | None
     """Precision (y) against recall (x), for a task that decides by thresholds."""
     confusion: Confusion | None
+    residuals: list[Spread] = []
 
     @property
     def headline(self) -> str:

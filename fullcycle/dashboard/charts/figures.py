@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from html import escape
 from typing import Any
 
@@ -36,6 +37,10 @@ class Chart:
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
     return {"title": {"text": title}, **options}
+
+
+def time_axis(first: datetime, last: datetime) -> dict[str, Any]:
+    return axis("Time (UTC)", type="date", range=[first, last], showgrid=False)
 
 
 def named_axis(title: str, names: Sequence[str], most: int = 40, **options: Any) -> dict[str, Any]:
@@ -86,19 +91,30 @@ def uncertain_line(
     symbol: str | None = "circle",
 ) -> list[Trace]:
     """A line, and the band of its intervals."""
-    band = {
+    low, high = [each.low for each in estimates], [each.high for each in estimates]
+    values = [each.value for each in estimates]
+    return [band(x, low, high, colour), line(name, x, values, colour, dash, symbol)] if x else []
+
+
+def band(
+    x: Sequence[Any],
+    low: Sequence[float],
+    high: Sequence[float],
+    colour: str = MAIN,
+    name: str = "",
+) -> Trace:
+    return {
+        "name": name,
         "x": [*x, *reversed(x)],
-        "y": [each.high for each in estimates] + [each.low for each in reversed(estimates)],
+        "y": [*high, *reversed(low)],
         "fill": "toself",
         "fillcolor": colour,
         "opacity": 0.13,
         "mode": "lines",
         "line": {"color": colour, "width": 0 if x[1:] else 8},
         "hoverinfo": "skip",
-        "showlegend": False,
+        "showlegend": bool(name),
     }
-    values = [each.value for each in estimates]
-    return [band, line(name, x, values, colour, dash, symbol)] if x else []
 
 
 def whiskers(names: Sequence[str], estimates: Sequence[Estimate], as_bars: bool = False) -> Trace:
@@ -155,6 +171,8 @@ def _as_text(part: Any) -> Any:
     """plotly.js reads tags and links in every string, and JSON has no infinity."""
     if isinstance(part, str):
         return escape(part, quote=False)
+    if isinstance(part, datetime):
+        return part.astimezone(UTC).replace(tzinfo=None).isoformat(" ", "milliseconds")
     if isinstance(part, float):
         return float(f"{part:.7g}") if abs(part) < float("inf") else None
     if isinstance(part, dict):

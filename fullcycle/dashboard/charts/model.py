@@ -7,6 +7,7 @@ from fullcycle.dashboard.charts.figures import (
     SECOND,
     Chart,
     axis,
+    band,
     height_of,
     line,
     named_axis,
@@ -69,20 +70,24 @@ def confusion(report: EvaluateReport) -> Chart | None:
 
 
 def residuals(report: EvaluateReport) -> Chart | None:
-    """Only a model of numbers has a mean absolute error."""
-    if "mae" not in report.test:
+    if not (bands := report.residuals):
         return None
-    bands = report.calibration
-    misses = [actual - predicted for predicted, actual in zip(bands.x, bands.y, strict=True)]
-    at, miss = _furthest(bands)
+    x = [each.predicted for each in bands]
+    at = {level: [each.percentiles[level] for each in bands] for level in bands[0].percentiles}
+    widest = max(bands, key=lambda each: each.percentiles[95] - each.percentiles[5])
     return Chart(
         "Residuals",
-        f"A prediction is off by {figure(report.test['mae'])} on average. Those near {figure(at)} "
-        f"lean the most: they are {figure(abs(miss))} too {'low' if miss > 0 else 'high'}.",
+        f"A prediction is off by {figure(report.test['mae'])} on average. Those near "
+        f"{figure(widest.predicted)} scatter the most: 9 in 10 miss by between "
+        f"{figure(widest.percentiles[5])} and {figure(widest.percentiles[95])}.",
         axis("Predicted value, in bands of test rows"),
-        axis("Mean of actual less predicted"),
-        [line("Residual", bands.x, misses, symbol="circle")],
-        [rule("no lean", y=0)],
+        axis("Actual less predicted"),
+        [
+            band(x, at[5], at[95], name="9 in 10 rows"),
+            band(x, at[25], at[75], name="Half of the rows") | {"opacity": 0.3},
+            line("Median", x, at[50], symbol="circle"),
+        ],
+        [rule("", y=0)],
     )
 
 

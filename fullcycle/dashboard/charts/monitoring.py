@@ -1,13 +1,7 @@
-"""Charts of the monitor's windows.
-
-Windows stand side by side, not on a time line, since those of one batch end at the same moment.
-"""
+"""Charts of the monitor's windows."""
 
 import re
 from collections import Counter
-from datetime import timedelta
-from itertools import pairwise
-from typing import Any
 
 from fullcycle.dashboard.charts.figures import (
     HEAT,
@@ -24,19 +18,21 @@ from fullcycle.dashboard.charts.figures import (
     named_axis,
     reaches,
     row_axis,
-    rule,
     uncertain_line,
 )
+from fullcycle.dashboard.charts.timeline import Timeline
 from fullcycle.reports.drift import ColumnDrift
 from fullcycle.reports.monitor import ASSUMPTION, Window
 from fullcycle.stats.estimate import figure
 
-MOST_COLUMNS, MOST_RELEASES = 20, 12
+MOST_COLUMNS = 20
 _NUMBER = re.compile(r"\d+\.\d{3,}")
 
 
 def performance(windows: list[Window]) -> Chart | None:
-    shown = {place: w for place, w in enumerate(windows) if w.metric == windows[-1].metric}
+    timeline = Timeline.of(windows)
+    placed = zip(timeline.places, windows, strict=True)
+    shown = {place: w for place, w in placed if w.metric == windows[-1].metric}
     estimated = {place: w.estimated for place, w in shown.items() if w.estimated}
     real = {
         place: w.measured.score for place, w in shown.items() if w.measured and w.measured.score
@@ -55,14 +51,14 @@ def performance(windows: list[Window]) -> Chart | None:
     return Chart(
         "Performance",
         " ".join(says),
-        _window_axis(windows),
+        timeline.axis,
         axis(newest.metric),
         [
             held_out,
             *uncertain_line("Estimated", [*estimated], [*estimated.values()], SECOND, "dash", None),
             measured | {"error_y": reaches([*real.values()], PALE)},
         ],
-        _releases(windows),
+        timeline.releases,
         height=320,
     )
 
@@ -75,11 +71,14 @@ def drift_map(windows: list[Window]) -> Chart | None:
     if not largest:
         return None
     names = sorted(largest, key=lambda name: (-times[name], -largest[name]))[:MOST_COLUMNS]
+    timeline = Timeline.of(windows)
     cells = {
         "type": "heatmap",
+        "x": timeline.places,
         "z": [[window.shifts.get(name) for window in windows] for name in names],
         "text": [["●" * (name in window.drifted) for window in windows] for name in names],
         "texttemplate": "%{text}",
+        "textfont": {"size": 11 if len(windows) < 60 else 7},
         "hovertemplate": "%{z:.0%} of rows moved",
         "hoverongaps": False,
         "name": "",
@@ -98,10 +97,10 @@ def drift_map(windows: list[Window]) -> Chart | None:
     return Chart(
         "Drift",
         f"{says} The shade is the share of rows that moved, and a dot marks drift beyond chance.",
-        _window_axis(windows),
+        timeline.axis,
         row_axis("Column", names),
         [cells | {"colorscale": HEAT, "xgap": 2 if len(windows) < 60 else 0, "ygap": 2}],
-        _releases(windows),
+        timeline.releases,
         height=max(190, 100 + 26 * len(names)),
     )
 
@@ -132,18 +131,3 @@ def distribution(column: ColumnDrift) -> Chart | None:
 
 def _rounded(number: str) -> str:
     return f"{float(number):.3g}" if float(number) < 100 else f"{float(number):.0f}"
-
-
-def _window_axis(windows: list[Window]) -> dict[str, Any]:
-    span = windows[-1].end - windows[0].end
-    form = "%b %Y" if span > timedelta(days=365) else "%d %b" if span.days > 5 else "%d %b %H:%M"
-    return named_axis("Window, by when it ended (UTC)", [f"{w.end:{form}}" for w in windows], 6)
-
-
-def _releases(windows: list[Window]) -> list[dict[str, Any]]:
-    """A canary's windows alternate with the live model's. Then only its first is marked."""
-    versions = [window.version for window in windows]
-    changes = [at for at, (old, new) in enumerate(pairwise(versions), 1) if old != new]
-    if len(changes) > MOST_RELEASES:
-        changes = [at for at in changes if versions[at] not in versions[:at]]
-    return [rule(f"v{versions[at]}", x=at - 0.5) for at in changes]

@@ -1,6 +1,6 @@
 """Charts of traffic and latency, from the totals that the prediction log keeps."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import polars as pl
 
@@ -13,6 +13,7 @@ from fullcycle.dashboard.charts.figures import (
     bars,
     line,
     rule,
+    time_axis,
 )
 from fullcycle.monitoring.log import PredictionLog
 from fullcycle.monitoring.log.totals import traffic
@@ -38,13 +39,12 @@ def traffic_charts(log: PredictionLog, since: datetime | None, events: list[Even
     # Where two versions answered in one period, the slower stands for both.
     periods = rows.group_by("at").agg(pl.sum("predictions"), pl.max("^latency_.*$")).sort("at")
     step, first, last = _PERIODS[name], periods["at"][0], periods["at"][-1]
-    ends = [_stamp(min(first, last - 10 * step) - step), _stamp(last + step)]
-    time = axis("Time (UTC)", type="date", range=ends, showgrid=False)
+    time = time_axis(min(first, last - 10 * step) - step, last + step)
     # Of releases that are too close to label, the last.
     near = {(e.at - first) // (8 * step): e for e in events if first < e.at < last + step}
-    marks = [rule(f"v{event.version}", x=_stamp(event.at)) for event in near.values()]
+    marks = [rule(f"v{event.version}", x=event.at) for event in near.values()]
     counts = periods["predictions"].to_list()
-    columns = bars("Predictions", [_stamp(at) for at in periods["at"]], counts, PALE)
+    columns = bars("Predictions", periods["at"].to_list(), counts, PALE)
     charts = [
         Chart(
             "Traffic",
@@ -56,7 +56,7 @@ def traffic_charts(log: PredictionLog, since: datetime | None, events: list[Even
         )
     ]
     if (timed := periods.drop_nulls("latency_p50")).height:
-        times = [_stamp(at) for at in timed["at"]]
+        times = timed["at"].to_list()
         median, tail = ((timed[f"latency_{part}"] * 1000).to_list() for part in ("p50", "p99"))
         says = (
             f"In the newest {name}, half of the answers took under {median[-1]:,.1f} ms, "
@@ -81,7 +81,3 @@ def _periods(log: PredictionLog, since: datetime | None) -> tuple[str, pl.DataFr
         if coarser:
             return name, rows
     return None
-
-
-def _stamp(at: datetime) -> str:
-    return f"{at.astimezone(UTC):%Y-%m-%d %H:%M}"

@@ -77,9 +77,10 @@ async function draw(plot) {
 }
 
 // A cell of the drift map opens into its column's reference against current.
-function openCell({ data: { meta }, x, y }) {
+function openCell({ data: { meta }, pointNumber }) {
   const form = document.querySelector("[data-drift]");
   if (!meta || !form) return;
+  const [y, x] = pointNumber;
   const column = new DOMParser().parseFromString(meta.columns[y], "text/html").body.textContent;
   const query = new URLSearchParams({ range: form.elements.range.value, column, window: meta.windows[x] });
   location.assign(`/monitoring?${query}#drift`);
