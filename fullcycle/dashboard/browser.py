@@ -14,7 +14,7 @@ from fullcycle.errors import FullcycleError
 from fullcycle.schema.columns import ROW, Schema
 from fullcycle.workspace import Workspace
 
-PAGE_ROWS = 10
+PAGE_ROWS = 12
 SAMPLE = "sample"
 
 

@@ -4,10 +4,17 @@ from typing import ClassVar, Literal
 
 from fullcycle.errors import listing
 from fullcycle.reports.base import Report
+from fullcycle.storage import Record
 
 Method = Literal["random", "group", "time"]
 
 _HOW = {"random": "at random", "group": "by group", "time": "in time order"}
+
+
+class Profile(Record):
+    says: str
+    bars: list[int]
+    """Rows in equal bands of values, or in the commonest categories."""
 
 
 class SplitReport(Report):
@@ -29,6 +36,8 @@ class SplitReport(Report):
     """For each side, the rows of each class."""
     moved_to_train: list[str] = []
     """Classes that would otherwise have had no training row."""
+    profiles: dict[str, Profile] = {}
+    """By column, from the train rows."""
 
     @property
     def headline(self) -> str:

@@ -3,6 +3,7 @@
 import polars as pl
 
 from fullcycle.data.artifacts import write_rows
+from fullcycle.data.profiles import profiles
 from fullcycle.data.splitting import divide
 from fullcycle.reports.split import SplitReport
 from fullcycle.schema.columns import Schema
@@ -11,7 +12,9 @@ from fullcycle.workspace import Workspace
 
 def run(workspace: Workspace) -> SplitReport:
     valid = pl.read_parquet(workspace.valid, glob=False)
-    division = divide(valid, Schema.read(workspace.schema), workspace.params.split)
+    schema = Schema.read(workspace.schema)
+    division = divide(valid, schema, workspace.params.split)
     for side, rows in division.sides.items():
         write_rows(rows, workspace.split(side))
+    division.report.profiles = profiles(division.sides["train"], schema)
     return division.report

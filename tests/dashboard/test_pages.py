@@ -151,7 +151,7 @@ def test_only_errors_drawn_by_chance_are_counted_and_the_untagged_among_them(own
         by_chance = "".join(client.get(f"/errors?page={page}").text for page in (1, 2))
     found = own.run_stages("analyze").report("analyze")["tags"]
     counts = Counter({each["name"]: each["count"] for each in found["tags"]})
-    assert (found["sampled"], counts["blurry"]) == (20, 2)
+    assert (found["sampled"], counts["blurry"]) == (24, 2)
     assert counts["extreme"] == by_chance.count('name="value" value="extreme"') < 10
 
 

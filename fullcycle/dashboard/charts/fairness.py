@@ -29,7 +29,7 @@ def gaps(report: AuditReport) -> Chart | None:
         "Gaps against the tolerance",
         f"The widest is by {widest}: {known[widest]}. A gap passes when its whole interval is "
         f"left of {report.tolerance:g}, and fails when it is all to the right.",
-        axis("Gap between the highest and the lowest group", **FROM_ZERO),
+        axis("Highest group less lowest", **FROM_ZERO),
         row_axis("Attribute", list(known)),
         [whiskers(list(known), list(known.values()))],
         [rule("tolerance", x=report.tolerance)],

@@ -53,9 +53,10 @@ def confusion(report: EvaluateReport) -> Chart | None:
     cells = {
         "type": "heatmap",
         "z": [[table.counts[a][g] / (totals[a] or 1) for g in kept] for a in kept],
-        "text": [[f"{count:,}" for count in row] for row in counts],
+        "text": [[f"{count:,}" if count else "" for count in row] for row in counts],
+        "customdata": counts,
         "texttemplate": "%{text}" if len(kept) <= MOST_COUNTED_CLASSES else "",
-        "hovertemplate": "%{text} rows, %{z:.0%} of the class",
+        "hovertemplate": "%{customdata:,} rows, %{z:.0%} of the class",
         "name": "",
         "colorbar": {"tickformat": ".0%", "thickness": 8, "outlinewidth": 0},
     }

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 
 from fullcycle.dashboard.charts.figures import (
-    HEAT,
     INK,
     PALE,
     PERCENT,
@@ -59,7 +58,7 @@ def performance(windows: list[Window]) -> Chart | None:
             measured | {"error_y": reaches([*real.values()], PALE)},
         ],
         timeline.releases,
-        height=320,
+        height=300,
     )
 
 
@@ -76,9 +75,6 @@ def drift_map(windows: list[Window]) -> Chart | None:
         "type": "heatmap",
         "x": timeline.places,
         "z": [[window.shifts.get(name) for window in windows] for name in names],
-        "text": [["●" * (name in window.drifted) for window in windows] for name in names],
-        "texttemplate": "%{text}",
-        "textfont": {"size": 11 if len(windows) < 60 else 7},
         "hovertemplate": "%{z:.0%} of rows moved",
         "hoverongaps": False,
         "name": "",
@@ -86,6 +82,19 @@ def drift_map(windows: list[Window]) -> Chart | None:
         "zmax": max(0.25, *largest.values()),
         "colorbar": {"tickformat": ".0%", "thickness": 8, "outlinewidth": 0},
         "meta": {"windows": [window.number for window in windows], "columns": names},
+        "colorscale": [[0, "--heat-low"], [1, PALE]],
+        "xgap": 2 if len(windows) < 60 else 0,
+        "ygap": 2,
+    }
+    drifted = cells | {
+        "z": [
+            [w.shifts.get(name) if name in w.drifted else None for w in windows] for name in names
+        ],
+        "text": [["●" * (name in window.drifted) for window in windows] for name in names],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 11 if len(windows) < 60 else 7, "color": "--card"},
+        "colorscale": [[0, SECOND], [1, SECOND]],
+        "showscale": False,
     }
     says = "No column drifted in the windows shown."
     if times[names[0]]:
@@ -99,7 +108,7 @@ def drift_map(windows: list[Window]) -> Chart | None:
         f"{says} The shade is the share of rows that moved, and a dot marks drift beyond chance.",
         timeline.axis,
         row_axis("Column", names),
-        [cells | {"colorscale": HEAT, "xgap": 2 if len(windows) < 60 else 0, "ygap": 2}],
+        [cells, drifted],
         timeline.releases,
         height=max(190, 100 + 26 * len(names)),
     )

@@ -53,6 +53,7 @@ function themed(layout, traces) {
     plot_bgcolor: "rgba(0,0,0,0)",
     margin: { l: 8, r: 24, t: 20, b: 8 },
     barcornerradius: 3,
+    bargroupgap: 0.06,
     dragmode: false,
     showlegend: listed.length > 1,
     legend: { orientation: "h", x: 0, xref: "container", y: 1, yref: "container", yanchor: "top" },
