@@ -92,7 +92,7 @@ def promote(
                     "add --force, and say why with --reason."
                 )
             reason = f"{reason} Forced past the gate: {against}"
-        reason = reason or "Promoted by hand."
+        reason = reason or ("Put on trial by hand." if canary or shadow else "Promoted by hand.")
         if share := canary or shadow:
             mode: Mode = "canary" if canary else "shadow"
             registry.start_trial(version, mode, share, reason, automatic=not manual)

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
@@ -29,6 +30,8 @@ _USED_BY_LIBRARIES = {"httptools", "python-multipart", "uvloop"}
 _MARKERS = {"uvloop": "; sys_platform != 'win32'"}
 # How a CSV body is read. The other settings of `data` may name the project's sources.
 _READING = {"columns", "encoding", "decimal", "date_order", "missing", "types"}
+# An image is passed around, so it gets its password from the environment.
+_PASSWORD = re.compile(r":(?!//)[^/]*(?=@)|(?<=[?&])password=[^&]*&?")
 
 
 def export_version(workspace: Workspace, number: int, out: Path) -> list[str]:
@@ -40,9 +43,10 @@ def export_version(workspace: Workspace, number: int, out: Path) -> list[str]:
     files, libraries = _reachable([*_ROOTS, *_modules_of(bundle.input)])
     requirements = _requirements(libraries, postgres=bool(params.serve.log_url))
     name = params.serve.name or workspace.home.name
+    log_url = params.serve.log_url and _PASSWORD.sub("", params.serve.log_url)
     settings = {
         "data": params.data.model_dump(mode="json", include=_READING) | {"source": ""},
-        "serve": params.serve.model_dump(mode="json") | {"name": name},
+        "serve": params.serve.model_dump(mode="json") | {"name": name, "log_url": log_url},
     }
     words = {"name": name, "version": number, "python": "{}.{}".format(*sys.version_info)}
     texts = {

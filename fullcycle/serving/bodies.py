@@ -28,21 +28,21 @@ async def read_rows(request: Request, service: Service) -> list[Row]:
         return await _read_form(request, service)
     if kind.startswith(_FILE_TYPES) and (files := service.model.files):
         return [dict(request.query_params) | {files[0]: body}]
-    return as_rows(read_json(body))
+    return as_rows(read_json(body, " For CSV, send `Content-Type: text/csv`."))
 
 
 def is_csv(request: Request) -> bool:
     return request.headers.get("content-type", "").lower().startswith(_CSV_TYPES)
 
 
-def read_json(body: bytes) -> Any:
+def read_json(body: bytes, advice: str = "") -> Any:
     """The parser refuses nesting past 200 levels."""
     if len(body) > _MOST_CONTAINERS and body.count(b"{") + body.count(b"[") > _MOST_CONTAINERS:
         raise RefusalError(413, f"The body has over {_MOST_CONTAINERS:,} objects and lists.")
     try:
         return from_json(body.removeprefix(b"\xef\xbb\xbf"))
     except ValueError as error:
-        raise RefusalError(400, f"The body is not valid JSON: {error}.") from None
+        raise RefusalError(400, f"The body is not valid JSON: {error}.{advice}") from None
 
 
 def as_rows(given: Any) -> list[Row]:

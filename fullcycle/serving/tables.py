@@ -13,8 +13,14 @@ from fullcycle.serving.refusal import RefusalError
 from fullcycle.serving.rows import Row
 from fullcycle.serving.service import Service
 
+_PACKED_TABLES = b"PAR1\x15", b"PK\x03\x04"
+
 
 def read_table(body: bytes, service: Service) -> list[Row]:
+    if body.startswith(_PACKED_TABLES):
+        raise RefusalError(
+            415, "Send a table as JSON or CSV. `fullcycle predict` takes Parquet and Excel files."
+        )
     settings, schema = service.workspace.params.data, service.model.schema
     order = settings.columns or schema.source_names
     reading = Reading(settings, order, schema.task.targets, known=[*order], where="The CSV")

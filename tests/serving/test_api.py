@@ -1,3 +1,4 @@
+import io
 import json
 from concurrent.futures import ThreadPoolExecutor
 
@@ -162,3 +163,13 @@ def test_health_metrics_and_the_dashboard_answer(client):
     assert client.get("/health").json()["model_version"] == 1
     assert client.get("/ready").status_code == 200
     assert "churn" in client.get("/").text
+
+
+def test_a_table_in_another_form_is_told_what_to_do(client):
+    customers(2).write_parquet(packed := io.BytesIO())
+    assert "fullcycle predict" in client.post("/predict", files={"file": packed.getvalue()}).text
+    assert "text/csv" in client.post("/predict", content=customers(2).write_csv()).text
+
+
+def test_health_answers_a_head_request(client):
+    assert client.head("/health").status_code == 200

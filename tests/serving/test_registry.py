@@ -9,9 +9,11 @@ import pytest
 from fullcycle.errors import FullcycleError
 from fullcycle.monitoring.trial import judge, review_trial, trial_standing
 from fullcycle.release.evidence import VERDICT
+from fullcycle.release.export import export_version
 from fullcycle.release.registry import Registry
 from fullcycle.reports.deploy import Check, Verdict
 from fullcycle.stats.measure import mean
+from fullcycle.workspace import Workspace
 from tests.projects import customers
 from tests.serving.servers import ROW, add_version, chance, eventually, predict, serving
 
@@ -128,3 +130,17 @@ def test_an_export_serves_from_its_own_code_with_no_training_library(client, ser
     code = "import fullcycle; fullcycle.load('.'); print(fullcycle.__file__)"
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path / "out", text=True)
     assert printed.startswith(str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("url", "kept"),
+    [
+        ("postgresql://me:s3:cret@db:5432/log", "postgresql://me@db:5432/log"),
+        ("postgres://db:5432/log?password=s3cret&user=me", "postgres://db:5432/log?user=me"),
+        ("postgresql://me@db:5432/log", "postgresql://me@db:5432/log"),
+    ],
+)
+def test_an_export_holds_no_password(project, tmp_path, url, kept):
+    project.set("serve.log_url", url)
+    export_version(project.workspace, 1, tmp_path / "out")
+    assert Workspace(tmp_path / "out").params.serve.log_url == kept

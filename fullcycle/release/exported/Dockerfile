@@ -4,6 +4,7 @@ COPY requirements.txt .
 RUN pip install --no-cache-dir -r requirements.txt
 COPY . .
 RUN python -m compileall -q fullcycle \
+    && chmod -R a+rX . \
     && useradd --uid 10001 model \
     && install -d -o model traffic
 USER model

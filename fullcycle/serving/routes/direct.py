@@ -41,4 +41,4 @@ def condition(service: Service) -> dict[str, Any]:
     }
 
 
-DIRECT = {("POST", "/predict"): predict, ("GET", "/health"): health}
+DIRECT = {("POST", "/predict"): predict, ("GET", "/health"): health, ("HEAD", "/health"): health}
