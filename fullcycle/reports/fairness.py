@@ -64,6 +64,8 @@ class Attribute(Record):
     too_small: list[str]
     """The listed groups that have too few rows to judge some rate of the criterion."""
     rows_needed: int | None
+    by_value: bool = False
+    """Whether these are a number's values, because they fail where its quartiles do not."""
 
     def group(self, name: str) -> Group:
         return {group.name: group for group in self.groups}[name]
@@ -72,6 +74,8 @@ class Attribute(Record):
     def summary(self) -> str:
         gap = self.gaps[0]
         said = f"By {self.name}, {gap.describe(len({each.output for each in self.gaps}) > 1)}."
+        if self.by_value:
+            return f"{said} Its quartiles hide this. If it is a quantity and no code, set bands."
         if self.rows_needed:
             about = f" It concerns {listing(gap.concerned, 4)}." if gap.concerned[2:] else ""
             return f"{said}{about} About {self.rows_needed:,} rows would settle it."

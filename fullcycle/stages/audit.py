@@ -47,6 +47,7 @@ def _try_remedies(
     # Only a failure pays for importing the training libraries.
     remedies = import_module("fullcycle.training.mitigation.remedies")
     shared = workspace.params.audit.model_dump(include=set(Parity.model_fields))
+    shared["bands"] |= {each.name: [] for each in report.deciding if each.by_value}
     # What an earlier correction mended must stay mended.
     failing = dict.fromkeys([*manifest.corrected, *(each.name for each in report.deciding)])
     settings, held = Fairness(**shared, attributes=list(failing)), HeldOut.read(workspace.held_out)

@@ -78,6 +78,25 @@ def test_numbers_are_banded_and_missing_is_a_group():
     assert len(audit_fairness(LABELS, SAID, age).attribute("age").groups) == 5
 
 
+def test_quartiles_do_not_hide_the_failure_of_one_code():
+    region = np.arange(ROWS) % 40
+    said = np.where(region == 17, 0, SAID)
+    found = audit_fairness(LABELS, said, {"region": region}).attribute("region")
+    assert (found.verdict, found.by_value, found.gaps[0].extremes["17"]) == ("fail", True, 0)
+    assert audit_fairness(LABELS, SAID, {"region": region}).verdict == "pass"
+    chosen = audit_fairness(LABELS, said, {"region": region}, bands={"region": [20]})
+    assert chosen.verdict == "pass"
+
+
+@pytest.mark.parametrize("names", [(0, 1), ("no", "yes"), ("stay", "leave")])
+def test_scores_may_be_of_either_class_when_the_positive_one_is_named(names):
+    labels, chances = np.take(names, LABELS), np.where(SAID, 0.75, 0.25)
+    own = audit_fairness(labels, 1 - chances, SEX, positive=names[0])
+    assert audit_fairness(labels, chances, SEX, positive=names[0]) == own
+    recall = own.attributes[0].group("f").rate("true_positive_rate")
+    assert (recall.output, recall.value) == (str(names[0]), pytest.approx(0.8, abs=0.02))
+
+
 def test_regression_compares_mean_residuals_in_standard_deviations():
     price = np.random.default_rng(1).normal(500, 100, ROWS)
     said = price + 30 * (SEX == "m") + np.random.default_rng(2).normal(0, 20, ROWS)

@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from fullcycle.analysis.fairness.gaps import RISK, Judge
-from fullcycle.analysis.fairness.groups import Counter, Partition, Tally, fit_groupings
+from fullcycle.analysis.fairness.gaps import CODE_RISKS, GROUP_RISKS, RISK, Judge
+from fullcycle.analysis.fairness.groups import Counter, Partition, Tally, as_codes, fit_groupings
 from fullcycle.analysis.fairness.rates import Answers, Rule
 from fullcycle.params.release import Audit
 from fullcycle.reports.audit import AuditReport
@@ -54,16 +54,27 @@ def audit_answers(
     binding, advisory = singles, _intersections(singles)
     if settings.enforce_intersections:
         binding, advisory = binding + advisory, []
-    attributes, units = [], _repeated(units)
-    for partitions in (binding, advisory):
+    units = _repeated(units)
+
+    def judged(partitions: list[Partition], risks: tuple[float, float]) -> list[Attribute]:
         counters = [Counter(partition, answers, units) for partition in partitions]
         tallies = [_compared(counter, rule) for counter in counters]
         everything = [tally for each in tallies for tally in each.values()]
-        judge = Judge.of(rule, tolerance, settings.min_rows, everything)
-        attributes += [
+        judge = Judge.of(rule, tolerance, settings.min_rows, everything, risks)
+        return [
             _attribute(counter, own, judge, advisory=partitions is advisory)
             for counter, own in zip(counters, tallies, strict=True)
         ]
+
+    attributes = judged(binding, GROUP_RISKS) + judged(advisory, GROUP_RISKS)
+    failed = [each.name for each in attributes if each.verdict == "fail"]
+    codes = as_codes(groupings, sensitive, settled=[*settings.bands, *failed])
+    hidden = {
+        each.name: each.model_copy(update={"by_value": True})
+        for each in judged([Partition.of(grouping, sensitive) for grouping in codes], CODE_RISKS)
+        if each.verdict == "fail"
+    }
+    attributes = [hidden.get(each.name, each) for each in attributes]
     return AuditReport(
         verdict=_worst(each.verdict for each in attributes if not each.advisory),
         criterion=rule.name,

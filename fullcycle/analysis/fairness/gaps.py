@@ -10,9 +10,11 @@ from fullcycle.reports.fairness import Gap
 from fullcycle.stats.contrasts import least_differences, least_ratios
 from fullcycle.stats.estimate import Estimate
 
-# The chance of each kind of mistake: a false pass, a false failure among the large groups, and
-# one that involves a small group. Small groups have their own so as never to use up the others'.
+# The chance of a false pass.
 RISK = 0.025
+# The chances of a false failure among large groups, and of one that involves a small group. Small
+# groups have their own so as never to use up the others'. The four add up to 5%.
+GROUP_RISKS, CODE_RISKS = (0.025, 0.02), (0.004, 0.001)
 # Pairs are formed among this many of the highest groups and as many of the lowest.
 SHORTLIST = 100
 MOST_CONCERNED = 20
@@ -23,24 +25,31 @@ class Judge:
     rule: Rule
     tolerance: float
     min_rows: int
-    large_pairs: int
-    """How many ordered pairs of large groups the whole audit compares."""
-    small_pairs: int
+    large_risk: float
+    """For each ordered pair of large groups that the whole audit compares."""
+    small_risk: float
 
     @classmethod
-    def of(cls, rule: Rule, tolerance: float, min_rows: int, tallies: list[Tally]) -> "Judge":
+    def of(
+        cls,
+        rule: Rule,
+        tolerance: float,
+        min_rows: int,
+        tallies: list[Tally],
+        risks: tuple[float, float],
+    ) -> "Judge":
         large = sum(_pairs(tally.evidence >= min_rows) for tally in tallies)
         small = sum(_pairs(tally.rows > 0) for tally in tallies) - large
-        return cls(rule, tolerance, min_rows, max(large, 1), max(small, 1))
+        return cls(rule, tolerance, min_rows, risks[0] / max(large, 1), risks[1] / max(small, 1))
 
     def gap(self, rate: str, output: str, tally: Tally, names: list[str], rows: int) -> Gap:
         present, large = np.flatnonzero(tally.rows), np.flatnonzero(tally.evidence >= self.min_rows)
         if len(present) < 2:
             return Gap(rate=rate, output=output, verdict="inconclusive")
         judged = large if len(large) > 1 else np.argsort(-tally.evidence, kind="stable")[:2]
-        low, concerned = self._least(tally, large, RISK / self.large_pairs)
+        low, concerned = self._least(tally, large, self.large_risk)
         if low <= self.tolerance and len(present) > len(large):
-            with_small, concerned = self._least(tally, present, RISK / self.small_pairs)
+            with_small, concerned = self._least(tally, present, self.small_risk)
             if with_small > self.tolerance:
                 low, judged = with_small, np.union1d(large, concerned)
         # A pass needs every pair to be inside, so it needs no allowance for their number.

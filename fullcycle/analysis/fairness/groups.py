@@ -1,6 +1,6 @@
 """Divides rows into groups, and measures a rate in each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,6 +13,9 @@ from fullcycle.schema.grouping import JOINER, Grouping
 from fullcycle.stats.contrasts import Limited
 from fullcycle.stats.intervals import mean_limits, rate_limits
 
+# A number of which no value has this many rows is a quantity.
+_ROWS_OF_A_CODE = 10
+
 
 def fit_groupings(sensitive: pl.DataFrame, bands: Mapping[str, Sequence[float]]) -> list[Grouping]:
     for name in bands:
@@ -20,6 +23,21 @@ def fit_groupings(sensitive: pl.DataFrame, bands: Mapping[str, Sequence[float]])
         if not (sensitive[name].dtype.is_numeric() or sensitive[name].dtype.is_temporal()):
             raise FullcycleError(f"bands: {name!r} is not a number, so it has no bands. Remove it.")
     return [Grouping.fit(column, bands.get(column.name)) for column in sensitive]
+
+
+def as_codes(
+    groupings: Sequence[Grouping], rows: pl.DataFrame, settled: Collection[str] = ()
+) -> list[Grouping]:
+    """A group for each value of the banded numbers that could be codes, which a band would mix."""
+    banded = [rows[each.column] for each in groupings if each.edges and each.column not in settled]
+    return [Grouping(column=column.name) for column in banded if _could_be_codes(column)]
+
+
+def _could_be_codes(column: pl.Series) -> bool:
+    if not column.dtype.is_numeric():
+        return False
+    values = column.cast(pl.Float64).drop_nulls().drop_nans()
+    return (values % 1 == 0).all() and (values.unique_counts() >= _ROWS_OF_A_CODE).any()
 
 
 @dataclass(frozen=True)

@@ -69,13 +69,19 @@ def _two_classes(
         )
     if threshold is None and not (scores % 1).any() and positive is None:
         _require_plain_order(classes)
-    if positive is None and len(classes) == 2 and _numbers(pl.Series(classes)) is None:
-        # Words have no order, but a score rises with the class that it is a score of.
-        yes = [name for name in classes if BOOLEANS.get(name.lower())]
-        positive = max(yes or classes, key=lambda name: scores[(truth == name).to_numpy()].mean())
-    chosen, cut = _positive(classes, positive), 0.5 if threshold is None else threshold
+    scored = _positive(classes, positive)
+    if len(classes) == 2:
+        usual = _positive(classes, None)
+        has_order = _numbers(pl.Series(classes)) is not None or BOOLEANS.get(usual.lower())
+        if scored != usual or not has_order:
+            # The scores could be of either class, but they rise with the one that they are of.
+            scored = max(classes, key=lambda name: scores[(truth == name).to_numpy()].mean())
+    chosen = scored if positive is None else _positive(classes, positive)
+    decided = scores >= (0.5 if threshold is None else threshold)
+    if chosen != scored:
+        decided, scores = ~decided, 1 - scores
     probabilities = scores[:, None] if chances else None
-    return Answers([chosen], _marks(truth == chosen), _marks(scores >= cut), probabilities)
+    return Answers([chosen], _marks(truth == chosen), _marks(decided), probabilities)
 
 
 def _require_plain_order(classes: list[str]) -> None:

@@ -33,8 +33,8 @@ def audit_fairness(
     """Compare a model's answers across groups. Rows are matched by position.
 
     `predictions` are classes or numbers. For two classes they may be probabilities, or any
-    scores along with a `threshold` at which the `positive` class starts. `groups` is a frame of
-    sensitive columns, or one column. Rows with the same value in `units` are not independent.
+    scores along with a `threshold`. `groups` is a frame of sensitive columns, or one column.
+    Rows with the same value in `units` are not independent.
     """
     given = {"criterion": criterion, "tolerance": tolerance, "bands": bands or {}}
     given |= {"min_rows": min_rows, "enforce_intersections": enforce_intersections}
