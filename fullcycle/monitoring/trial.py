@@ -8,7 +8,7 @@ import polars as pl
 from fullcycle.bundle import MANIFEST, Manifest
 from fullcycle.monitoring.log import LABEL, PredictionLog
 from fullcycle.monitoring.log.reading import labels_before, read_labelled
-from fullcycle.release.history import Trial
+from fullcycle.release.history import BY_GATE, Trial
 from fullcycle.release.registry import Registry
 from fullcycle.stats.estimate import Estimate
 from fullcycle.stats.measure import Measure
@@ -55,7 +55,8 @@ def review_trial(workspace: Workspace) -> TrialStanding | None:
             if registry.history().trial != standing.trial:
                 return None
             if standing.verdict == "promote":
-                registry.make_live(standing.trial.version, "promote", standing.summary)
+                origin = f"{BY_GATE} " if standing.trial.reason.startswith(BY_GATE) else ""
+                registry.make_live(standing.trial.version, "promote", origin + standing.summary)
             else:
                 registry.withdraw_trial(standing.summary)
     return standing

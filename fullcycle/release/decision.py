@@ -5,12 +5,10 @@ from functools import partial
 from fullcycle.bundle import MANIFEST, Manifest
 from fullcycle.release.evidence import VERDICT, attach_evidence, keep_reports
 from fullcycle.release.gate.verdict import Gate
+from fullcycle.release.history import BY_GATE
 from fullcycle.release.registry import Registry
 from fullcycle.reports.deploy import DeployReport, Verdict
 from fullcycle.workspace import Workspace
-
-BY_GATE = "Passed the gate."
-"""How the reason for each of the gate's own promotions starts."""
 
 
 def decide(workspace: Workspace, registry: Registry) -> DeployReport:
@@ -57,13 +55,14 @@ def _already_settled(registry: Registry, number: int, gate: Gate) -> DeployRepor
     )
     last = history.events[-1] if history.events else None
     if number == history.live:
-        holding = [check for check in gate.standards() if check.holds]
+        is_first = history.events[-1].replaced is None
+        holding = [check for check in gate.standards(is_first) if check.holds]
         report.reasons = [f"v{number} is live, but would not pass now. {c.reason}" for c in holding]
         report.reasons = report.reasons or [f"v{number} is already live."]
         report.next_steps = [check.next_step for check in holding if check.next_step]
     elif history.trial and history.trial.version == number:
         report.on_trial, report.reasons = True, [_on_trial(number, history.trial.mode)]
-        failures = [check.reason for check in gate.standards() if check.holds]
+        failures = [check.reason for check in gate.standards(is_first=False) if check.holds]
         if failures and history.trial.reason.startswith(BY_GATE):
             registry.withdraw_trial(f"It no longer passes the gate. {' '.join(failures)}")
             report.decision, report.on_trial, report.reasons = "held", False, failures

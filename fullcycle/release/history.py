@@ -7,6 +7,8 @@ from fullcycle.storage import Document, Record
 
 Action = Literal["promote", "rollback"]
 Mode = Literal["canary", "shadow"]
+BY_GATE = "Passed the gate."
+"""How the reason starts for each promotion or trial that no person chose."""
 
 
 class Event(Record):

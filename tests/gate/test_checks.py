@@ -9,7 +9,7 @@ from fullcycle import FullcycleError
 from fullcycle.release.gate import standards
 from fullcycle.release.gate.comparison import beats_live, harms_no_group
 from fullcycle.release.gate.exam import Exam
-from fullcycle.release.gate.watched import watched_slices
+from fullcycle.release.gate.watched import slices_of, watched_columns, watched_conditions
 from fullcycle.reports.validate import Finding, ValidateReport
 from fullcycle.tasks import Binary, Regression
 
@@ -95,6 +95,19 @@ def test_a_better_constant_is_not_skill():
     assert standards.beats_baseline(near_median, [truth.mean()]).holds
 
 
+def test_a_model_that_follows_a_moving_rate_may_replace_another_but_not_come_first():
+    rng = np.random.default_rng(0)
+    following = exam(BINARY, "log_loss", rng.random(500) < 0.4, rng.uniform(0.35, 0.45, 500))
+    assert standards.beats_baseline(following, [0.1]).holds
+    assert not standards.beats_baseline(following, [0.1], is_first=False).holds
+
+
+def test_a_slice_with_too_few_rows_is_named():
+    slices = {"many": np.arange(200), "few": np.arange(3)}
+    check = harms_no_group(*rivals(np.random.default_rng(0), 200, 0.3), "v1", MARGIN, slices)
+    assert check.reason.endswith("Too few rows to compare with v1: 'few'.")
+
+
 def test_one_confident_mistake_does_not_hold_a_good_small_model():
     truth = np.arange(30) % 2
     scores = np.append(1 - 1e-9, np.where(truth, 0.99, 0.01)[1:])
@@ -121,7 +134,8 @@ def test_only_a_leak_among_the_findings_holds():
 
 def test_a_watched_slice_is_a_column_or_a_condition():
     rows = pl.DataFrame({"plan": ["pro", "basic", None, "pro"], "age": [20, 30, 22, None]})
-    found = watched_slices(rows, [], ["plan", "age < 25"])
+    watch = ["plan", "age < 25"]
+    found = slices_of(rows, watched_columns(rows, watch)) | watched_conditions(rows, watch)
     assert {where: each.tolist() for where, each in found.items()} == {
         "plan is basic": [1],
         "plan is pro": [0, 3],
@@ -130,4 +144,4 @@ def test_a_watched_slice_is_a_column_or_a_condition():
     }
     for mistake in ("plans", "age <", "age + 1", "plan < 3"):
         with pytest.raises(FullcycleError, match=r"deploy\.watch"):
-            watched_slices(rows, [], [mistake])
+            watched_conditions(rows, [mistake])

@@ -7,10 +7,12 @@ import polars as pl
 import pytest
 from sklearn.datasets import load_iris
 
+from fullcycle.monitoring.trial import review_trial
 from fullcycle.release.evidence import CARD, VERDICT
 from fullcycle.release.registry import Registry
 from fullcycle.reports.deploy import Verdict
 from tests.projects import Project, customers
+from tests.serving.servers import serving
 
 LINEAR = ("--set", "train.models=[linear]", "--effort", "fast")
 
@@ -162,6 +164,38 @@ def test_a_canary_waits_for_its_trial(churn):
     assert (report["decision"], report["on_trial"], report["version"]) == ("held", True, 1)
     assert churn.run_stages("deploy").report("deploy")["decision"] == "unchanged"
     assert len(Registry(churn.workspace.registry).history().trials) == 1
+
+
+def test_a_trial_that_fails_a_later_check_is_withdrawn(churn):
+    assert rerun(churn, train__linear__buckets=8, deploy__rollout="canary")["on_trial"]
+    churn.set("scope.floor", 0.99)
+    report = churn.run_stages("deploy").report("deploy")
+    assert (report["decision"], report["on_trial"], report["version"]) == ("held", False, 1)
+    [trial] = Registry(churn.workspace.registry).history().trials
+    assert trial.ending.outcome == "withdrawn"
+    assert "misses the floor" in trial.ending.reason
+
+
+def test_a_trial_that_its_labels_won_is_no_choice_by_hand(churn):
+    rerun(churn, train__linear__buckets=8, deploy__rollout="shadow", deploy__share=1)
+    assert rerun(churn, train__linear__strength=3000)["candidate"] == 3
+    rows = customers(5000, seed=1)
+    with serving(churn.root) as client:
+        answers = client.post("/predict", json=rows.to_dicts()).json()["predictions"]
+        pairs = zip(answers, rows["churned"], strict=True)
+        labels = [{"prediction_id": each["prediction_id"], "label": y} for each, y in pairs]
+        client.post("/feedback", json=labels)
+    assert review_trial(churn.workspace).verdict == "promote"
+    report = churn.run_stages("deploy").report("deploy")
+    assert (report["decision"], check(report, "live")["outcome"]) == ("held", "fail")
+
+
+def test_a_watched_condition_that_no_row_meets_holds_the_model(churn):
+    shutil.rmtree(churn.workspace.registry)
+    churn.set("deploy.watch", ["plan = 'Basic'"])
+    report = churn.run_stages("deploy").report("deploy")
+    assert report["decision"] == "held"
+    assert "No row of the data meets" in report["reasons"][0]
 
 
 def test_the_card_keeps_the_users_text_as_text(churn):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from fullcycle.errors import listing
 from fullcycle.release.gate.exam import Exam
 from fullcycle.reports.deploy import Change, Check
 from fullcycle.stats.intervals import interval, p_above_zero
@@ -68,13 +69,15 @@ def harms_no_group(
             own, other = new.take(rows), live.take(rows)
             changes.append(_change(where, own, other))
             p_values.append(p_above_zero(own.cost - other.cost * (1 + margin), own.clusters))
+    few = [where for where, rows in slices.items() if len(rows) < FEWEST_ROWS]
+    unjudged = f"Too few rows to compare with {name}: {listing(few, 4)}." if few else ""
     if not changes:
-        reason = f"No group or watched slice has enough rows to compare with {name}."
-        return Check(name="groups", outcome="inconclusive", reason=reason)
+        return Check(name="groups", outcome="inconclusive", reason=unjudged)
     for change, adjusted in zip(changes, holm(np.array(p_values)), strict=True):
         change.worse = bool(adjusted < GROUP_RISK)
     changes.sort(key=lambda change: (not change.worse, -change.loss.low))
     reason = f"It is clearly worse than {name} on none of {len(changes)} groups and slices."
+    reason = f"{reason} {unjudged}".strip()
     check = Check(name="groups", outcome="pass", reason=reason, changes=changes[:LISTED_CHANGES])
     if harmed := [f"where {each.where} its loss is {each}" for each in changes if each.worse]:
         check.outcome, check.reason = "fail", f"Against {name}, {'; '.join(harmed[:3])}."

@@ -21,7 +21,7 @@ _LEARN_MORE = (
 )
 
 
-def beats_baseline(exam: Exam, baseline: list[float]) -> Check:
+def beats_baseline(exam: Exam, baseline: list[float], is_first: bool = True) -> Check:
     trivial = exam.answered(np.array(baseline))
     if not np.ptp(exam.scores, axis=0).any():
         reason = (
@@ -37,17 +37,19 @@ def beats_baseline(exam: Exam, baseline: list[float]) -> Check:
         if (own - other) * exam.sign <= 0 and not perfect:
             reason = f"It does not beat the trivial baseline {scores}."
             return Check(name="baseline", outcome="fail", reason=reason, next_step=_LEARN_MORE)
-    # A better constant is no skill, so it must also beat the average of its own answers.
-    rivals = [trivial, exam.answered(exam.scores.mean(axis=0))]
-    if all(exam.beats(rival) or exam.outscores(rival) for rival in rivals):
-        reason = f"It beats the trivial baseline {scores}."
-        return Check(name="baseline", outcome="pass", reason=reason)
-    return Check(
-        name="baseline",
-        outcome="inconclusive",
-        reason=f"Its lead over the trivial baseline could be chance {scores}.",
-        next_step=f"More labelled rows would tell. {_LEARN_MORE}",
-    )
+    doubts = {"could be chance": trivial}
+    if is_first:
+        # A better constant is no reason to start serving. In service, it follows a moving rate.
+        doubts["may come from a better constant alone"] = exam.answered(exam.scores.mean(axis=0))
+    for doubt, rival in doubts.items():
+        if not (exam.beats(rival) or exam.outscores(rival)):
+            return Check(
+                name="baseline",
+                outcome="inconclusive",
+                reason=f"Its lead over the trivial baseline {doubt} {scores}.",
+                next_step=f"More labelled rows would tell. {_LEARN_MORE}",
+            )
+    return Check(name="baseline", outcome="pass", reason=f"It beats the trivial baseline {scores}.")
 
 
 def reaches_floor(exam: Exam, floor: float | None) -> Check:

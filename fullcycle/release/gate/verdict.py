@@ -6,12 +6,17 @@ import numpy as np
 import polars as pl
 
 from fullcycle.analysis.fairness.audit import audit_model
-from fullcycle.analysis.fairness.groups import fit_groupings
+from fullcycle.analysis.fairness.groups import as_codes, fit_groupings
 from fullcycle.bundle import Manifest
 from fullcycle.release.gate import standards
 from fullcycle.release.gate.comparison import FEWEST_ROWS, beats_live, harms_no_group
 from fullcycle.release.gate.exam import Exam
-from fullcycle.release.gate.watched import watched_slices
+from fullcycle.release.gate.watched import (
+    slices_of,
+    watched_columns,
+    watched_conditions,
+    watches_nothing,
+)
 from fullcycle.release.gate.yardstick import NoYardstickError, Yardstick
 from fullcycle.release.registry import Registry
 from fullcycle.reports.audit import AuditReport
@@ -34,12 +39,14 @@ class Gate:
         answers = standards.answers_as_evaluated(
             self.registry.bundle(number), self.test, self.exam.scores
         )
-        return Verdict(against=live, checks=[*self.standards(), answers, *self._against(live)])
+        own = self.standards(is_first=live is None)
+        return Verdict(against=live, checks=[*own, answers, *self._against(live)])
 
-    def standards(self) -> list[Check]:
+    def standards(self, is_first: bool) -> list[Check]:
+        """`is_first` says that no model was live before it."""
         audit = AuditReport.load(self.workspace)
         return [
-            standards.beats_baseline(self.exam, self.candidate.baseline),
+            standards.beats_baseline(self.exam, self.candidate.baseline, is_first),
             standards.reaches_floor(self.exam, self.params.scope.floor),
             standards.has_no_leak(ValidateReport.load(self.workspace)),
             standards.is_fair(audit, self.params.deploy.block_inconclusive),
@@ -57,33 +64,46 @@ class Gate:
             self._learnt.select(self.candidate.data.sensitive), self.params.audit.bands
         )
 
+    @cached_property
+    def _rows(self) -> pl.DataFrame:
+        return pl.concat([self._learnt, self.test])
+
     def _against(self, live: int | None) -> list[Check]:
-        settings = self.params.deploy
+        watch, margin = self.params.deploy.watch, self.params.deploy.margin
         # Before anything else, so that a mistake in the setting shows on the first run.
-        slices = watched_slices(self.test, self._groupings, settings.watch)
-        if live is None:
-            return [Check(name="live", outcome="not_applicable", reason="No model was live.")]
+        mistake = watches_nothing(self._rows, watch) if watch else None
         try:
-            yardstick = self._yardstick(live)
+            yardstick = self._yardstick(live) if live else None
+            reason = "No model was live."
         except NoYardstickError as flaw:
-            reason = f"It was not compared with v{live}, which {flaw}."
-            return [Check(name="live", outcome="not_applicable", reason=reason)]
-        unseen = yardstick.unseen
+            yardstick, reason = None, f"It was not compared with v{live}, which {flaw}."
+        if not (live and yardstick):
+            skipped = Check(name="live", outcome="not_applicable", reason=reason)
+            return [skipped, mistake] if mistake else [skipped]
         ground = "learnt from newer data" if yardstick.older else None
         if new_rule := self._decides_otherwise(live):
             ground = "follows the present metric and thresholds"
-        slices = {where: rows[unseen[rows]] for where, rows in slices.items()}
-        new, rival, name = self.exam, yardstick.aligned, f"v{live}"
+        new, rival = (exam.take(yardstick.unseen) for exam in (self.exam, yardstick.aligned))
         return [
-            beats_live(
-                new.take(unseen), rival.take(unseen), name, settings.margin, ground, not new_rule
-            ),
-            harms_no_group(new, rival, name, settings.margin, slices),
+            beats_live(new, rival, f"v{live}", margin, ground, not new_rule),
+            mistake or self._by_group(new, rival, f"v{live}", self.test.filter(yardstick.unseen)),
         ]
 
+    def _by_group(self, new: Exam, rival: Exam, name: str, rows: pl.DataFrame) -> Check:
+        settings = self.params.deploy
+        groupings = [*self._groupings, *watched_columns(self.test, settings.watch)]
+        codes = as_codes(groupings, rows, settled=self.params.audit.bands)
+        usual = slices_of(rows, groupings) | watched_conditions(rows, settings.watch)
+        # Apart, so that a number's many values do not weaken the evidence about the others.
+        check, by_value = (
+            harms_no_group(new, rival, name, settings.margin, slices)
+            for slices in (usual, slices_of(rows, codes))
+        )
+        return by_value if by_value.holds and not check.holds else check
+
     def _yardstick(self, live: int) -> Yardstick:
-        folder, rows = self.registry.folder(live), pl.concat([self._learnt, self.test])
-        yardstick = Yardstick.of(folder, self.candidate, self.exam, rows, self.workspace.cache)
+        folder, cache = self.registry.folder(live), self.workspace.cache
+        yardstick = Yardstick.of(folder, self.candidate, self.exam, self._rows, cache)
         # Rows that it has seen flatter it, so a failure even on those is a real one.
         judged = yardstick.unseen | (yardstick.unseen.sum() < FEWEST_ROWS)
         own, sensitive = yardstick.own.take(judged), self.test.filter(judged)
