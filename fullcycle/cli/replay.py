@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from fullcycle.cli.listening import Port
 from fullcycle.cli.output import AsJson, print_json, print_table, say
 from fullcycle.flows.replay import play
 from fullcycle.flows.replay.script import Script
@@ -41,6 +42,7 @@ def replay(
     serve: Annotated[
         bool, typer.Option("--serve", help="Then serve the copy's dashboard.")
     ] = False,
+    port: Port = 8000,
     as_json: AsJson = False,
 ) -> None:
     """Back-test monitoring and retraining on labelled history, in a copy of the project."""
@@ -55,10 +57,11 @@ def replay(
         print_json(report)
     else:
         _print_report(report)
+        say("" if serve else f"\nTo see its history, run `fullcycle serve` in {report.folder}")
     if serve:
         sys.stdout.flush()
         os.chdir(folder)
-        os.execv(sys.executable, [sys.executable, "-m", "fullcycle", "serve"])
+        os.execv(sys.executable, [sys.executable, "-m", "fullcycle", "serve", "--port", str(port)])
 
 
 def _print_report(report: ReplayReport) -> None:
@@ -72,8 +75,11 @@ def _print_report(report: ReplayReport) -> None:
         for name, each in report.strategies.items()
     ]
     print_table(["Retraining", "Retrains", "Released", report.metric, "loss"], rows)
-    if shares := [f"{share:.0%} in {name}" for name, share in report.share_of_gain.items()]:
-        say(f"\nThe policy's share of what always retraining changes: {', '.join(shares)}.")
-    elif "always" in report.strategies:
-        say("\nRetraining at every step makes no clear difference on this history.")
-    say(f"\nTo see its history, run `fullcycle serve` in {report.folder}")
+    if "always" in report.strategies:
+        say()
+        for name in (report.metric, "loss"):
+            if (share := report.share_of_gain.get(name)) is None:
+                say(f"In {name}, always retraining gains nothing clear over never.")
+            else:
+                got = f"{share:.0%}" if share > 0 else "none"
+                say(f"In {name}, the policy gets {got} of what always retraining gains.")

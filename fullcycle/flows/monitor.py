@@ -6,7 +6,7 @@ from prefect import State, flow, task
 from prefect.cache_policies import NO_CACHE
 
 from fullcycle.flows.events import emit, emit_alerts
-from fullcycle.flows.retrain import retrain
+from fullcycle.flows.retrain import retrain, was_cut_short
 from fullcycle.flows.turns import skipped, turn
 from fullcycle.monitoring.check import check
 from fullcycle.monitoring.retraining import roll_back
@@ -27,7 +27,8 @@ def monitor(project: str, scheduled: bool = False) -> State | None:
                 workspace, "rolled-back", {"version": report.version, "reason": report.plan.reason}
             )
             report = check_traffic(project)
-    if report.plan.action == "retrain":
+        is_due = report.plan.action == "retrain" or was_cut_short(workspace)
+    if is_due:
         retrain(project, scheduled=True)
     return None
 

@@ -120,6 +120,7 @@ def _report(
         learnt_rows=split.train + split.dev,
         last=last.at,
         now=now,
+        sign_of_harm=progress.labelled.sign_of_harm if progress.labelled else None,
         last_was_in_vain=last.live == live.version,
         on_trial=Registry(live.workspace.registry).history().trial is not None,
         drift_is_labelled=progress.label_cursor - labels_before(log, live.version, began)

@@ -15,6 +15,8 @@ from fullcycle.reports.audit import AuditReport
 from fullcycle.reports.monitor import Finding, Kind, Labelled
 from fullcycle.stats.estimate import figure
 
+# A needless retraining disturbs nobody and must pass the gate, so it takes less than an alert.
+_SIGN = 0.005
 _RETRAIN = (
     "Retrain on the new labels: `fullcycle retrain` does it now, and `fullcycle up` by itself."
 )
@@ -30,15 +32,19 @@ def judge_labels(subject: Subject, seen: Outcomes) -> tuple[Labelled | None, Evi
     }
     falls = [each for rows, now in runs.items() for each in standard.falls(task, now, rows)]
     biases = [each for rows, now in runs.items() for each in standard.biases_of(task, now, rows)]
-    audit = _audit(subject, seen)
+    audit, least = _audit(subject, seen), subject.workspace.params.monitor.min_harm
+    signs = [
+        *map(_say_fall, _shown(falls, least, _SIGN)),
+        *map(_say_bias, _shown(biases, 1.5 * least, _SIGN)),
+    ]
     labelled = Labelled(
         **dict(measured),
         calibration=calibration(seen.truth.ravel(), seen.scores.ravel()),
         fairness=audit.verdict if audit else "not_applicable",
         fairness_summary=audit.headline if audit else "No sensitive column is in the log.",
         unknown_classes=seen.unknown,
+        sign_of_harm=signs[0] if signs else None,
     )
-    least = subject.workspace.params.monitor.min_harm
     return labelled, (
         _weigh(subject, "performance", falls, least, 2 * len(runs), _say_fall)
         + _weigh(subject, "calibration", biases, 1.5 * least, len(runs), _say_bias)
@@ -60,8 +66,12 @@ def _weigh(
     if all(each.size < least / 2 for each in changes if each.rows <= max(changes[0].rows, 1000)):
         return Evidence(cleared=[(kind, None)])
     alpha = subject.workspace.params.monitor.performance_false_alarms / (HORIZON * tests)
-    real = [each for each in changes if each.size >= least and each.p_value < alpha]
+    real = _shown(changes, least, alpha)
     return Evidence([Finding(kind=kind, change=say(each), advice=_RETRAIN) for each in real[:1]])
+
+
+def _shown(changes: list[Change], least: float, alpha: float) -> list[Change]:
+    return [each for each in changes if each.size >= least and each.p_value < alpha]
 
 
 def _say_fall(fall: Change) -> str:

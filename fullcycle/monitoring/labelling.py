@@ -42,24 +42,23 @@ def write_rows_to_label(workspace: Workspace, path: Path) -> int:
 
 
 def most_useful(subject: Subject, log: PredictionLog, recent: Logged) -> pl.DataFrame:
-    """Unlabelled rows that are typical of the change and that the model is unsure of.
+    """Unlabelled rows that are typical of the change, drawn at random with that weight.
 
-    They are drawn at random with those weights, since the very top rows are near copies.
+    One comes from each level of the model's doubt. Were the doubtful ones favoured, their labels
+    would show harm that is not there.
     """
     whole = row_by_row(subject.columns(recent.rows, recent.scores))
     task, scores = subject.bundle.task, recent.scores
-    doubt = task.loss(task.decide(scores), scores)
-    weight = _novelty(subject.baseline.reference, whole) + np.log(doubt + (doubt.mean() or 1))
-    keys = weight + np.random.default_rng(0).gumbel(size=len(weight))
+    keys = _novelty(subject.baseline.reference, whole)
+    keys += np.random.default_rng(0).gumbel(size=len(keys))
     positions = recent.rows[POSITION]
     query = "SELECT position FROM labels WHERE position BETWEEN ? AND ?"
     known = [position for (position,) in log.database.query(query, positions[0], positions[-1])]
-    order = np.argsort(-keys)
-    return recent.rows[
-        order[~np.isin(positions.to_numpy()[order], known)][
-            : subject.workspace.params.retrain.min_labels
-        ]
-    ]
+    by_doubt = np.argsort(task.loss(task.decide(scores), scores), kind="stable")
+    unlabelled = by_doubt[~np.isin(positions.to_numpy()[by_doubt], known)]
+    levels = np.array_split(unlabelled, subject.workspace.params.retrain.min_labels)
+    drawn = np.array([level[keys[level].argmax()] for level in levels if len(level)], dtype=int)
+    return recent.rows[drawn[np.argsort(-keys[drawn])]]
 
 
 def _novelty(reference: Reference, columns: dict[str, pl.Series]) -> np.ndarray:

@@ -36,6 +36,7 @@ class Situation:
     learnt_rows: int
     last: datetime | None
     now: datetime
+    sign_of_harm: str | None = None
     last_was_in_vain: bool = False
     on_trial: bool = False
     drift_is_labelled: bool = False
@@ -46,7 +47,8 @@ def decide(seen: Situation, settings: Retrain, scheduled: bool = False) -> Plan:
     about = {alert.kind: alert for alert in seen.alerts}
     if (worse := about.get("worse_than_previous")) and settings.roll_back:
         return Plan(action="roll_back", reason=worse.change)
-    causes = [about[kind].change for kind in _HARM if kind in about and settings.on_harm]
+    harms = [*(about[kind].change for kind in _HARM if kind in about), seen.sign_of_harm]
+    causes = [harm for harm in harms if harm and settings.on_harm]
     if settings.growth is not None and seen.new_labels >= settings.growth * seen.learnt_rows:
         causes.append(f"The model learnt from only {seen.learnt_rows:,} rows.")
     if scheduled:

@@ -86,6 +86,8 @@ class Labelled(Measured):
     fairness_summary: str
     unknown_classes: int = 0
     """Labels that name a class which the model does not have. They are not measured."""
+    sign_of_harm: str | None = None
+    """Harm that is likely enough to retrain for, though it may not be sure enough for an alert."""
 
 
 class Plan(Record):

@@ -18,6 +18,7 @@ class ReplayReport(Document):
     folder: str
     """The copy of the project, with the policy's history."""
     metric: str
+    higher_is_better: bool = True
     rows: int
     steps: int
     label_delay: int
@@ -34,12 +35,13 @@ class ReplayReport(Document):
             return {}
         ordered = [self.strategies[name] for name in ("never", "policy", "always")]
         found = {}
-        for name, values in (
-            (self.metric, [s.score for s in ordered]),
-            ("loss", [s.loss for s in ordered]),
+        for name, rises, (never, policy, always) in (
+            (self.metric, self.higher_is_better, [s.score for s in ordered]),
+            ("loss", False, [s.loss for s in ordered]),
         ):
-            never, policy, always = values
-            # A gain that is lost in the noise has no shares.
-            if never and policy and always and not never.low <= always.value <= never.high:
+            if not (never and policy and always):
+                continue
+            # A loss, or a gain that is lost in the noise, has no shares.
+            if always.value > never.high if rises else always.value < never.low:
                 found[name] = (policy.value - never.value) / (always.value - never.value)
         return found

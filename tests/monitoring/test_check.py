@@ -70,6 +70,17 @@ def test_an_alert_opens_once_asks_for_labels_and_resolves(project):
     assert ended.acknowledged
 
 
+def test_the_rows_to_label_show_the_change_and_are_no_harder_than_the_rest(project):
+    rows = pl.concat([customers(3000, 1), customers(1500, 2).with_columns(pl.col("spend") * 6)])
+    send(project, rows)
+    project.fullcycle("monitor", "--to-label", "todo.csv")
+    chosen = pl.read_csv(project.root / "todo.csv")
+    chances = (load(project.root).predict(each)["probability_yes"] for each in (chosen, rows))
+    doubts = [0.5 - (each - 0.5).abs().mean() for each in chances]
+    assert doubts[0] == pytest.approx(doubts[1], abs=0.005)
+    assert (chosen["spend"] > 80).mean() > 1.5 * (rows["spend"] > 80).mean()
+
+
 def test_concept_drift_shows_only_with_labels(project):
     label = send(project, customers(1000, 1).with_columns(FLIPPED))
     assert check(project.workspace).alerts == []

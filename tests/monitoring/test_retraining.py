@@ -32,6 +32,7 @@ FAST = "--target", "churned", "--effort", "fast", "--set", "train.models=[linear
         (["performance"], 500, {"last": NOW - timedelta(hours=30)}, "retrain"),
         (["performance"], 500, {"last": NOW - timedelta(hours=30), "last_was_in_vain": 1}, "wait"),
         (["performance"], 500, {"on_trial": True}, "wait"),
+        ([], 500, {"sign_of_harm": "Its loss has risen."}, "retrain"),
         (["drift"], 0, {}, "label"),
         (["drift"], 500, {"drift_is_labelled": True}, "wait"),
         (["performance", "worse_than_previous"], 500, {}, "roll_back"),

@@ -75,7 +75,8 @@ def _two_classes(
         has_order = _numbers(pl.Series(classes)) is not None or BOOLEANS.get(usual.lower())
         if scored != usual or not has_order:
             # The scores could be of either class, but they rise with the one that they are of.
-            scored = max(classes, key=lambda name: scores[(truth == name).to_numpy()].mean())
+            means = [scores[(truth == name).to_numpy()].mean() for name in classes]
+            scored = classes[np.argmax(means)]
     chosen = scored if positive is None else _positive(classes, positive)
     decided = scores >= (0.5 if threshold is None else threshold)
     if chosen != scored:

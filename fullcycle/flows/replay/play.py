@@ -48,6 +48,7 @@ def replay(
     report = ReplayReport(
         folder=str(folder),
         metric=first.manifest.metric,
+        higher_is_better=first.task.metric(first.manifest.metric).higher_is_better,
         rows=script.rows.height,
         steps=len(script.ends),
         label_delay=delay,
@@ -120,7 +121,7 @@ def _always(copy: Workspace, script: Script, delay: int, played: Played, say: Sa
             bundle = bundle if trouble else Bundle.load(copy.candidate)
             played.retrains += 1
             played.released += not trouble
-            say(f"Always retraining: step {number + 1} of {len(steps)}. {trouble or ''}")
+            say(f"Always retraining: step {number + 1} of {len(steps)}. {trouble or ''}".strip())
         played.answer(bundle, script.rows[step])
     return played
 
