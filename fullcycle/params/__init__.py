@@ -1,9 +1,9 @@
 """The settings in params.yaml, typed and checked."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field, ValidationError
+from pydantic import Field, NonNegativeInt, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
@@ -40,6 +40,9 @@ class Params(Section):
     retrain: Retrain = Field(default_factory=Retrain)
     schedule: Schedule = Field(default_factory=Schedule)
     report: Report = Field(default_factory=Report)
+    cluster: NonNegativeInt | Annotated[str, Field(pattern=r"^\S+:\d+$")] | None = None
+    """A Dask scheduler, as in `tcp://host:8786`, or how many workers to start on this machine. The
+    variable `FULLCYCLE_CLUSTER` overrides it, and 0 turns it off."""
 
     @classmethod
     def parse(cls, given: Any, origin: str = "params.yaml") -> "Params":

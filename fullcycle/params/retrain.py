@@ -47,3 +47,5 @@ class Schedule(Section):
     """When the whole cycle runs, which picks up changes in `data.source`."""
     timezone: str = "UTC"
     """The zone of the cron lines, such as `Europe/Paris`."""
+    work_pool: str | None = None
+    """A Prefect work pool whose workers run the flows. Without one, `fullcycle up` runs them."""
