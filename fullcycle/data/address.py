@@ -12,6 +12,7 @@ from pathlib import Path, PurePath
 from types import ModuleType
 from typing import Any
 
+from fullcycle import cluster
 from fullcycle.errors import FullcycleError, suggestion
 
 _URL = re.compile(r"[A-Za-z][\w+.-]+(://|::)|\$\{?\w+\}?(#|$)")
@@ -24,6 +25,7 @@ _WRITTEN_SECRET = re.compile(
 )
 # What editors, archivers and Spark leave beside the data.
 _STRAY = (".", "~$", "__MACOSX", "_SUCCESS", "_metadata", "_common_metadata", "Thumbs.db")
+_STRAY_FOLDERS = {"_temporary"}
 
 
 def is_url(source: str) -> bool:
@@ -40,7 +42,7 @@ def is_path(source: str) -> bool:
 
 
 def is_stray(inside: PurePath) -> bool:
-    return any(part.startswith(_STRAY) for part in inside.parts)
+    return any(part.startswith(_STRAY) or part in _STRAY_FOLDERS for part in inside.parts)
 
 
 def local_files(source: str, home: Path) -> list[Path] | None:
@@ -92,6 +94,10 @@ def resolve_callable(reference: str, home: Path) -> Callable[..., Any]:
         raise FullcycleError(
             f"{reference} could not be imported from {home}: {type(error).__name__}: {error}"
         ) from error
+    if (file := Path(getattr(module, "__file__", None) or "")).suffix == ".py" and not (
+        {"site-packages", "dist-packages"} & set(file.parts)
+    ):
+        cluster.OWN_MODULES.add(module)
     try:
         found: Any = reduce(getattr, parts["name"].split("."), module)
     except AttributeError:

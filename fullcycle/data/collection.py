@@ -83,7 +83,7 @@ def _read(reader: Reader, settings: Data, earlier: Decisions) -> tuple[pl.DataFr
     parts = []
     for source in filter(None, (settings.source, settings.test_source)):
         address.refuse_written_secret(source)
-        rows = reader.read(source).drop(ADDED, strict=False)
+        rows = reader.read(source, earlier.standing(settings).kinds).drop(ADDED, strict=False)
         if rows.is_empty():
             raise FullcycleError(f"{source} has no rows.")
         reader.reading.order = reader.reading.order or rows.columns

@@ -3,12 +3,13 @@
 import bz2
 import gzip
 import lzma
+import posixpath
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 from urllib.parse import quote, urlsplit
@@ -18,10 +19,13 @@ import pyarrow as pa
 
 from fullcycle.data import address, limits
 from fullcycle.data.formats import READERS
+from fullcycle.data.media.files import is_archive, kind_of
 from fullcycle.errors import FullcycleError, suggestion
 
 Named = tuple[Path, str]
 """A local file, and what to call it in messages."""
+Placed = tuple[Path, str, PurePath]
+"""The same, and where in the source it lies."""
 
 _DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,
@@ -33,9 +37,10 @@ _DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
 _ARCHIVES = (".zip", ".tar")
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError)
 _BLOCK = 2**20
+_WEB = ("http://", "https://")
 
 
-def files_of(source: str, home: Path) -> Iterator[Named]:
+def files_of(source: str, home: Path) -> Iterator[Placed]:
     """Each table file in turn. A temporary one lasts until the next is asked for."""
     files = address.local_files(source, home)
     if files is None:
@@ -47,11 +52,28 @@ def files_of(source: str, home: Path) -> Iterator[Named]:
         hint = suggestion(path.name, beside) if beside else ""
         raise FullcycleError(f"There is no file at {path}. {hint}".strip())
     for file in _tables_among(files):
-        yield from _unpacked(file, file.name)
+        place = file.relative_to(home) if file.is_relative_to(home) else file
+        yield from ((*each, place) for each in _unpacked(file, file.name))
 
 
 @contextmanager
-def hiding_secrets(source: str, secrets: dict[str, str]) -> Iterator[None]:
+def media_fetched(source: str) -> Iterator[str]:
+    """A source that Media can read. A store that holds images or sound is copied whole."""
+    if not address.is_url(source) or address.expand(source)[0].startswith(_WEB):
+        yield source
+        return
+    url, secrets = address.expand(source)
+    with TemporaryDirectory() as copy:
+        with hiding_secrets(source, secrets):
+            system, paths = _stored(url)
+            if wanted := any(map(kind_of, paths)) or (len(paths) == 1 and is_archive(Path(url))):
+                top = posixpath.commonpath([posixpath.dirname(path) for path in paths])
+                system.get(paths, [str(Path(copy, PurePath(p).relative_to(top))) for p in paths])
+        yield copy if wanted else source
+
+
+@contextmanager
+def hiding_secrets(source: str, secrets: dict[str, str], done: str = "read") -> Iterator[None]:
     """Report any failure of a driver without the values that came from the environment."""
     try:
         yield
@@ -59,6 +81,8 @@ def hiding_secrets(source: str, secrets: dict[str, str]) -> Iterator[None]:
         raise
     except Exception as error:
         cause = f"{type(error).__name__}: {error}".splitlines()[0]
+        if isinstance(error, ImportError) and "s3" in cause:
+            cause = "Install 'fullcycle[s3]'."
         for name, value in secrets.items():
             parts = urlsplit(value) if "://" in value else None
             pieces = [
@@ -68,7 +92,7 @@ def hiding_secrets(source: str, secrets: dict[str, str]) -> Iterator[None]:
             ]
             for piece in filter(None, pieces):
                 cause = cause.replace(piece, f"${name}")
-        raise FullcycleError(f"{source} could not be read. {cause}") from None
+        raise FullcycleError(f"{source} could not be {done}. {cause}") from None
 
 
 def _tables_among(files: Iterable[Any]) -> list[Any]:
@@ -78,15 +102,22 @@ def _tables_among(files: Iterable[Any]) -> list[Any]:
     return [file for file in files if str(file).lower().endswith(plain)] or files
 
 
-def _downloaded(source: str) -> Iterator[Named]:
+def _stored(url: str) -> tuple[Any, list[str]]:
+    system, path = fsspec.url_to_fs(url)
+    if url.startswith(_WEB):
+        return system, [url]
+    system.invalidate_cache()
+    top = path.partition("*")[0].rpartition("/")[0] if "*" in path else path
+    found = system.glob(path, detail=True) if "*" in path else system.find(path, detail=True)
+    files = (name for name in found if found[name]["type"] == "file" and name[-1] != "/")
+    # `..` is stray too, so no key leads out of the folder that it is copied to.
+    return system, [name for name in files if not address.is_stray(PurePath(name[len(top) :]))]
+
+
+def _downloaded(source: str) -> Iterator[Placed]:
     url, secrets = address.expand(source)
     with hiding_secrets(source, secrets), TemporaryDirectory() as folder:
-        system, path = fsspec.url_to_fs(url)
-        if url.startswith(("http://", "https://")):
-            paths = [url]
-        else:
-            found = system.glob(path) if "*" in path else system.find(path)
-            paths = [each for each in found if not address.is_stray(Path(Path(each).name))]
+        system, paths = _stored(url)
         if not paths:
             raise FullcycleError(f"There is no file at {source}.")
         for each in _tables_among(paths):
@@ -94,7 +125,7 @@ def _downloaded(source: str) -> Iterator[Named]:
             where = source if len(paths) == 1 else name
             with system.open(each, block_size=0 if each == url else None) as stream:
                 copy = _copy(stream, Path(folder, name), None, where)
-            yield from _unpacked(copy, where)
+            yield from ((*one, PurePath(each)) for one in _unpacked(copy, where))
             copy.unlink()
 
 

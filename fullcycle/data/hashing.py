@@ -6,6 +6,8 @@ from hashlib import blake2b
 import numpy as np
 import polars as pl
 
+from fullcycle import spool
+
 
 def mix(bits: np.ndarray) -> np.ndarray:
     """SplitMix64's finaliser: each bit of the result depends on every bit of the input."""
@@ -38,7 +40,7 @@ def hash_cells(values: pl.Series) -> np.ndarray:
 
 def _bits(values: pl.Series) -> np.ndarray:
     if values.dtype == pl.Binary:
-        return _digests(value or b"" for value in values)
+        return _digests(spool.contents(values))
     if values.dtype == pl.String:
         return _text_bits(values.fill_null(""))
     if values.dtype.is_temporal():

@@ -2,7 +2,9 @@
 
 import importlib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
@@ -10,14 +12,16 @@ from typing import Any
 import polars as pl
 
 from fullcycle.data import address, limits
-from fullcycle.data.fetch import files_of
+from fullcycle.data.early_numbers import join_with_numbers
+from fullcycle.data.fetch import files_of, media_fetched
 from fullcycle.data.formats import read_file
 from fullcycle.data.formats.reading import Reading
 from fullcycle.data.frames import flatten, stack
 from fullcycle.data.media.tables import Media
+from fullcycle.data.partitions import with_partitions
 from fullcycle.data.spelling import Speller
 from fullcycle.errors import FullcycleError, listing
-from fullcycle.params.data import Data
+from fullcycle.params.data import Data, Kind
 from fullcycle.schema.columns import Schema, name_key
 from fullcycle.schema.frames import as_frame, distinct_names
 from fullcycle.schema.parse import DTYPES
@@ -61,11 +65,17 @@ class Reader:
         self._home = home
         self._trained = {column.name: column for column in schema.columns} if schema else {}
 
-    def read(self, source: str) -> pl.DataFrame:
+    def read(self, source: str, kinds: Mapping[str, Kind] | None = None) -> pl.DataFrame:
+        """Given the kinds that are decided, a large file's plain numbers come as numbers."""
         parts: list[tuple[str, pl.DataFrame]] = []
-        for batches in self._parts(source):
-            rows = pl.concat(batches, rechunk=True)
-            speller = self._study([rows])
+        for number, batches in enumerate(self._parts(source)):
+            ahead = list(islice(batches, 2))
+            speller, numbers = self._study([]), {}
+            if kinds is not None and ahead[1:]:
+                numbers = speller.plain_numbers(ahead[0], kinds)
+            again = partial(self._part, source, number)
+            rows = join_with_numbers(chain(ahead, batches), numbers, again)
+            speller.study(rows)
             rows = _without_padding_columns(speller.respell(rows), self.reading.order)
             parts.append((self.reading.where, rows))
             self.spellings = speller.learnt | self.spellings
@@ -82,8 +92,7 @@ class Reader:
                 speller.study(rows)
                 if following is not None and not looked_ahead and speller.is_in_doubt(rows):
                     # The file's spelling may show only in its last rows.
-                    again = islice(self._parts(source), number, None)
-                    speller, looked_ahead = self._study(next(again)), True
+                    speller, looked_ahead = self._study(self._part(source, number)), True
                 yield speller.respell(rows)
 
     def _compare(self, first: tuple[str, pl.DataFrame], other: tuple[str, pl.DataFrame]) -> None:
@@ -102,26 +111,40 @@ class Reader:
             speller.study(rows)
         return speller
 
+    def _part(self, source: str, number: int) -> Iterator[pl.DataFrame]:
+        """One of the parts once more."""
+        parts = self._parts(source)
+        yield from next(islice(parts, number, None))
+
     def _parts(self, source: str) -> Iterator[Iterator[pl.DataFrame]]:
         """The batches of each file, or of the source's one result."""
         reading = self.reading
         reading.where, reading.separator = source, None
-        self._media = Media(source, self._home, self.skipped)
+        media = Media(source, self._home, self.skipped)
         if address.is_callable(source):
-            yield iter([self._named(_call(source, self._home))])
+            yield iter([self._named(_call(source, self._home), media)])
         elif query := self._query(source):
             # SQLAlchemy is slow to import, and most projects never need it.
             database = importlib.import_module("fullcycle.data.database")
-            yield iter([self._named(database.read_query(*query, self._home))])
-        elif (files := self._media.folders()) is not None:
-            yield iter([files])
+            yield iter([self._named(database.read_query(*query, self._home), media)])
         else:
-            try:
-                for path, reading.where in files_of(source, self._home):
-                    reading.separator = None
-                    yield map(self._named, read_file(path, reading))
-            except OSError as error:
-                raise FullcycleError(f"{source} could not be read: {error}") from None
+            with media_fetched(source) as near:
+                yield from self._files(media if near == source else replace(media, source=near))
+
+    def _files(self, media: Media) -> Iterator[Iterator[pl.DataFrame]]:
+        if (files := media.folders()) is not None:
+            yield iter([files])
+            return
+        reading, source = self.reading, media.source
+        try:
+            for path, reading.where, place in files_of(source, self._home):
+                reading.separator = None
+                yield (
+                    self._named(with_partitions(rows, place, source, reading.known), media)
+                    for rows in read_file(path, reading)
+                )
+        except OSError as error:
+            raise FullcycleError(f"{source} could not be read: {error}") from None
 
     def _query(self, source: str) -> tuple[str, str] | None:
         """The database's URL and the query, which may follow the URL after a #."""
@@ -139,7 +162,7 @@ class Reader:
             )
         return url, own
 
-    def _named(self, rows: pl.DataFrame) -> pl.DataFrame:
+    def _named(self, rows: pl.DataFrame, media: Media) -> pl.DataFrame:
         """Flat columns under clean names, spelt as the project spells them."""
         rows = flatten(rows)
         limits.check_columns(rows.width, self.reading.where)
@@ -154,7 +177,7 @@ class Reader:
         wants_files = not self._trained or any(
             DTYPES[c.kind] == pl.Binary for c in self._trained.values()
         )
-        filled = self._media.fill_in(rows, self.reading.settings.ignore) if wants_files else rows
+        filled = media.fill_in(rows, self.reading.settings.ignore) if wants_files else rows
         self.linked |= filled is not rows
         return filled
 

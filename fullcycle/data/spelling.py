@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 import polars as pl
 
 from fullcycle.data.formats.reading import Reading
-from fullcycle.data.types import are_versions, spread_sample
-from fullcycle.params.data import DateOrder, DecimalMark
+from fullcycle.data.types import are_versions, infer_kind, spread_sample
+from fullcycle.params.data import DateOrder, DecimalMark, Kind
 from fullcycle.schema import cells
-from fullcycle.schema.columns import Column
+from fullcycle.schema.columns import Column, name_key
 from fullcycle.schema.dates import YEAR_LAST
 
 Choice = TypeVar("Choice")
@@ -37,6 +37,19 @@ class Speller:
         for texts in self._columns(rows.drop(self._orders), "date"):
             if order := _order_shown(texts):
                 self._orders[texts.name] = order
+
+    def plain_numbers(self, first: pl.DataFrame, decided: Mapping[str, Kind]) -> dict[str, bool]:
+        """The columns that start as numbers, each with whether it has shown a decimal point."""
+        settings, found = self._reading.settings, {}
+        named = {name_key(name) for names in settings.named_columns.values() for name in names}
+        for texts in first.select(pl.col(pl.String)):
+            if name_key(texts.name) in named or not (sample := texts.head(_SAMPLE)).ne("").any():
+                continue
+            is_number = infer_kind(sample) == decided.get(texts.name, "number") == "number"
+            if is_number and (mark := _decimal_shown(texts)) != ",":
+                found[texts.name] = mark is not None
+                self._marks |= {texts.name: mark} if mark else {}
+        return found
 
     def is_in_doubt(self, rows: pl.DataFrame) -> bool:
         """Do these rows hold two-way cells in a column that has not yet shown its spelling?"""

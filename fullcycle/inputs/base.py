@@ -45,6 +45,14 @@ class Encoding(Record):
         """Keep costly encodings in `folder`, by content."""
         self._cache = folder
 
+    def __getstate__(self) -> dict[Any, Any]:
+        """A worker gets neither our cache's folder nor what was derived from the fields."""
+        state = super().__getstate__()
+        return state | {
+            "__dict__": {name: getattr(self, name) for name in type(self).model_fields},
+            "__pydantic_private__": state["__pydantic_private__"] | {"_cache": None},
+        }
+
 
 class Input(Encoding):
     """Each kind also has a class method `fit(rows, features, settings)`."""

@@ -2,8 +2,9 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -14,21 +15,21 @@ BATCH = 512
 def by_content(
     folder: Path | None,
     recipe: str,
-    contents: Sequence[bytes],
-    compute: Callable[[list[int]], Sequence[bytes]],
+    contents: Iterable[bytes],
+    compute: Callable[[list[int]], Iterable[bytes]],
 ) -> list[bytes]:
     """A result for each content. `compute` gets the positions that `recipe` has not met before."""
     if folder is None:
-        return list(compute(list(range(len(contents)))))
-    keys = [hashlib.sha256(content).digest() for content in contents]
+        return list(compute([at for at, _ in enumerate(contents)]))
+    marks = [(hashlib.sha256(content).digest(), len(content)) for content in contents]
+    keys = [key for key, _ in marks]
     with closing(Store(folder, recipe)) as store:
         found = store.get(keys)
         new = list({key: at for at, key in enumerate(keys) if key not in found}.values())
         # Like with like, so that a batch of texts needs little padding.
-        new.sort(key=lambda at: len(contents[at]))
-        for start in range(0, len(new), BATCH):
-            part = new[start : start + BATCH]
-            made = dict(zip((keys[at] for at in part), compute(part), strict=True))
+        new.sort(key=lambda at: marks[at][1])
+        results = zip((keys[at] for at in new), compute(new) if new else (), strict=True)
+        while made := dict(islice(results, BATCH)):
             store.put(made)
             found |= made
     return [found[key] for key in keys]

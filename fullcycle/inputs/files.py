@@ -1,11 +1,13 @@
 """What the inputs that read one file for each row share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from fullcycle import spool
 from fullcycle.errors import FullcycleError
 from fullcycle.inputs.base import Input
 from fullcycle.inputs.cache import by_content, stacked
@@ -38,18 +40,21 @@ class FileInput(Input):
         dtype: type,
         shape: tuple[int, ...],
     ) -> np.ndarray:
-        contents = [content or b"" for content in rows.get_column(self.column)]
+        files, recipe = rows.get_column(self.column), f"{self.model_dump_json()} {shape}"
 
-        def one(position: int) -> bytes:
-            try:
-                return decode(contents[position]).astype(dtype).tobytes()
-            except UnreadableError as error:
-                where = f"Row {position + 1}, column {self.column!r}"
-                raise FullcycleError(f"{where}: {error}. Send the file's own bytes.") from None
+        def each(start: int, positions: list[int]) -> Iterator[bytes]:
+            for position in (start + at for at in positions):
+                try:
+                    yield decode(files[position] or b"").astype(dtype).tobytes()
+                except UnreadableError as error:
+                    where = f"Row {position + 1}, column {self.column!r}"
+                    raise FullcycleError(f"{where}: {error}. Send the file's own bytes.") from None
 
-        recipe = f"{self.model_dump_json()} {shape}"
-        results = by_content(self._cache, recipe, contents, lambda new: [one(at) for at in new])
-        return stacked(results, dtype, *shape)
+        decoded, start = spool.array((rows.height, *shape), dtype, self._cache), 0
+        for part in spool.in_parts(files):
+            results = by_content(self._cache, recipe, spool.contents(part), partial(each, start))
+            decoded[start : (start := start + len(part))] = stacked(results, dtype, *shape)
+        return decoded
 
 
 def some_files(rows: pl.DataFrame, column: str) -> list[bytes]:

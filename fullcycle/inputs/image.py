@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from PIL import Image, ImageOps
 
+from fullcycle import spool
 from fullcycle.inputs.base import Views
 from fullcycle.inputs.decoding import read_image
 from fullcycle.inputs.files import FileInput, some_files
@@ -50,13 +51,13 @@ class Pictures(FileInput):
         shape = self.height, self.width, self.channels
         views = Views(
             pixels=lambda: self.decoded(rows, self._pixels, np.uint8, shape),
-            dense=lambda: _thumbnails(views["pixels"]),
+            dense=lambda: np.vstack([*map(_thumbnails, spool.in_parts(views["pixels"]))]),
         )
         return views
 
     def summarise(self, rows: pl.DataFrame) -> pl.DataFrame:
         pixels = self.encode(rows)["pixels"]
-        parts = np.array_split(pixels, 1 + len(pixels) // 4096)
+        parts = spool.in_parts(pixels) if len(pixels) else [pixels]
         return pl.concat(_properties(part.astype(np.float32) / 255) for part in parts)
 
     def default_families(self, effort: Effort, rows: int) -> list[str]:

@@ -25,6 +25,7 @@ class Runner:
     """A graph's inputs are named after views. A sparse view arrives padded, as two inputs."""
 
     def __init__(self, graph: bytes) -> None:
+        self._graph = graph
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
         # Idle threads that spin would starve the next graph of the same bundle.
@@ -51,6 +52,9 @@ class Runner:
         with ThreadPoolExecutor(os.cpu_count()) as threads:
             results = threads.map(partial(self._session.run, self._outputs), shares)
             return [np.concatenate(parts) for parts in zip(*results, strict=True)]
+
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return Runner, (self._graph,)
 
     def __call__(self, views: Mapping[str, Any]) -> np.ndarray:
         return self.outputs(views)[0]

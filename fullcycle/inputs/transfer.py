@@ -1,7 +1,7 @@
 """An input with one more view: what a network that was trained elsewhere makes of each row."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
@@ -9,6 +9,8 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from fullcycle import spool
+from fullcycle.cluster import spread
 from fullcycle.inputs import AnyEncoding, AnyInput
 from fullcycle.inputs.base import Encoding, Input, Views
 from fullcycle.inputs.cache import by_content, stacked
@@ -91,15 +93,16 @@ class Transfer(Input):
         self.base.cache_in(folder)
 
     def _embedding(self, rows: pl.DataFrame) -> np.ndarray:
-        cells = rows[self.columns].iter_rows()
-        contents = [
+        rows = rows[self.columns]
+        cells = (row for part in spool.in_parts(rows) for row in part.rows())
+        contents = (
             b"\0".join(c if isinstance(c, bytes) else repr(c).encode() for c in row)
             for row in cells
-        ]
+        )
 
-        def embed(positions: list[int]) -> list[bytes]:
-            parts = rows[positions].iter_slices(ENCODER_BATCH)
-            return [vector.tobytes() for part in parts for vector in self._embed(part)]
+        def embed(positions: list[int]) -> Iterator[bytes]:
+            for _, vectors in spread(self._embed, spool.in_parts(rows[positions], ENCODER_BATCH)):
+                yield from map(np.ndarray.tobytes, vectors)
 
         recipe = self._identity if self._cache else ""
         return stacked(by_content(self._cache, recipe, contents, embed), np.float32, -1)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from fullcycle.analysis.held_out import HeldOut
+from fullcycle.data.artifacts import read_learnt, read_rows
 from fullcycle.data.hashing import hash_rows
 from fullcycle.schema.columns import KEY, ROW, UNIT, Schema
 from fullcycle.storage import FORMAT, damage_named, write_text
@@ -72,10 +73,8 @@ def latest_time(rows: pl.DataFrame, schema: Schema) -> np.ndarray:
 
 
 def attach_evidence(workspace: Workspace, schema: Schema, folder: Path) -> None:
-    learnt = pl.read_parquet([workspace.split("train"), workspace.split("dev")], glob=False)
-    Footprint.of(learnt, pl.read_parquet(workspace.split("test"), glob=False), schema).write(
-        folder / FOOTPRINT
-    )
+    learnt = read_learnt(workspace)
+    Footprint.of(learnt, read_rows(workspace.split("test")), schema).write(folder / FOOTPRINT)
     positions = HeldOut.read(workspace.held_out).positions
     fitting = REFERENCE_BYTES * learnt.height // int(learnt.estimated_size())
     count = min(max(fitting, LEAST_REFERENCE_ROWS), REFERENCE_ROWS)

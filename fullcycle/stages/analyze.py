@@ -2,8 +2,6 @@
 
 import shutil
 
-import polars as pl
-
 from fullcycle.analysis.diagnosis import Diagnosis
 from fullcycle.analysis.held_out import HeldOut
 from fullcycle.analysis.review import write_judged
@@ -11,6 +9,7 @@ from fullcycle.analysis.slices.describer import Clusters, Describer
 from fullcycle.analysis.tags import read_sample
 from fullcycle.analysis.upstream import check_upstream
 from fullcycle.bundle import MANIFEST, Manifest
+from fullcycle.data.artifacts import read_rows
 from fullcycle.reports.analyze import AnalyzeReport
 from fullcycle.reports.train import TrainReport
 from fullcycle.training.lineup import BASELINE, JOINT, family_of
@@ -55,15 +54,12 @@ def _setup(workspace: Workspace, manifest: Manifest, trained: TrainReport) -> Se
     families = [family_of(name) for name in members if name != BASELINE] or ["linear"]
     recipes = [name.partition(JOINT)[2] for name in members if JOINT in name]
     return Setup.prepare(
-        pl.read_parquet(workspace.split("train"), glob=False),
-        pl.read_parquet(workspace.split("dev"), glob=False),
+        read_rows(workspace.split("train")),
+        read_rows(workspace.split("dev")),
         manifest.data,
         workspace.params.train.model_copy(update={"models": families}),
         manifest.metric,
         workspace.home,
-        {
-            name: pl.read_parquet(workspace.recipes / f"{name}.parquet", glob=False)
-            for name in recipes
-        },
+        {name: read_rows(workspace.recipes / f"{name}.parquet") for name in recipes},
         workspace.cache,
     )

@@ -10,6 +10,7 @@ from fullcycle.analysis.fairness.data import likely_sensitive, presence, proxies
 from fullcycle.analysis.fairness.groups import Partition, fit_groupings
 from fullcycle.analysis.held_out import HeldOut
 from fullcycle.bundle import Bundle, Manifest
+from fullcycle.data.artifacts import read_learnt, read_rows
 from fullcycle.params.fairness import Fairness, Parity
 from fullcycle.reports.audit import AuditReport, DataAudit, Remedy
 from fullcycle.schema.columns import UNIT
@@ -25,8 +26,8 @@ def run(workspace: Workspace) -> AuditReport:
         Bundle.load(workspace.candidate, workspace.cache).manifest,
         workspace.params.audit,
     )
-    schema, test = manifest.data, pl.read_parquet(workspace.split("test"), glob=False)
-    learnt = pl.read_parquet([workspace.split("train"), workspace.split("dev")], glob=False)
+    schema, test = manifest.data, read_rows(workspace.split("test"))
+    learnt = read_learnt(workspace)
     groupings = fit_groupings(learnt.select(schema.sensitive), settings.bands)
     truth, scores = schema.task.encode(test), np.load(workspace.test_scores)
     report = audit_model(

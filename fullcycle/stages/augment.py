@@ -3,10 +3,9 @@
 import shutil
 from pkgutil import resolve_name
 
-import polars as pl
-
 from fullcycle.augmentation.catalogue import WITHOUT_SUSPECTS
 from fullcycle.augmentation.recipes import Augmenter
+from fullcycle.data.artifacts import read_rows, write_rows
 from fullcycle.reports.augment import AugmentReport
 from fullcycle.schema.columns import Schema
 from fullcycle.workspace import Workspace
@@ -15,7 +14,7 @@ from fullcycle.workspace import Workspace
 def run(workspace: Workspace) -> AugmentReport:
     schema, rows = (
         Schema.read(workspace.schema),
-        pl.read_parquet(workspace.split("train"), glob=False),
+        read_rows(workspace.split("train")),
     )
     augmenter, report = (
         Augmenter(rows, schema, workspace.params, workspace.home),
@@ -30,6 +29,6 @@ def run(workspace: Workspace) -> AugmentReport:
             made = augmenter.make(name)
         if made.height:
             report.recipes.append(augmenter.describe(name, made))
-            made.write_parquet(workspace.recipes / f"{report.recipes[-1].name}.parquet")
+            write_rows(made, workspace.recipes / f"{report.recipes[-1].name}.parquet")
     report.write(workspace.recipes / "index.json")  # DVC warns of an empty folder
     return report

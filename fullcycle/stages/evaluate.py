@@ -3,10 +3,10 @@
 import json
 
 import numpy as np
-import polars as pl
 
 from fullcycle.analysis.evaluation import evaluate
 from fullcycle.bundle import Bundle
+from fullcycle.data.artifacts import read_rows
 from fullcycle.reports.evaluate import EvaluateReport, Line
 from fullcycle.schema.columns import UNIT
 from fullcycle.storage import write_text
@@ -15,7 +15,7 @@ from fullcycle.workspace import Workspace
 
 def run(workspace: Workspace) -> EvaluateReport:
     bundle = Bundle.load(workspace.candidate, workspace.cache)
-    rows = pl.read_parquet(workspace.split("test"), glob=False)
+    rows = read_rows(workspace.split("test"))
     scores = bundle.scores(rows)
     report = evaluate(
         bundle.task,

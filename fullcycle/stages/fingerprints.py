@@ -19,7 +19,7 @@ from fullcycle.workspace import Workspace
 
 PACKAGE = Path(__file__).parents[1]
 # Finds imports, and the import paths by which families and inputs are loaded.
-_REFERENCE = re.compile(rb"fullcycle\.([\w.]+)(?: import (\([^)]*|[\w, ]+))?")
+_REFERENCE = re.compile(rb"fullcycle(\.[\w.]+|(?= import))(?: import (\([^)]*|[\w, ]+))?")
 
 
 def fingerprints(workspace: Workspace, stages: Iterable[str] = STAGES) -> dict[str, str]:
@@ -93,7 +93,7 @@ def _module(path: Path) -> tuple[bytes, list[Path]]:
     named = set()
     for module, names in _REFERENCE.findall(source):
         dotted = [module, *(module + b"." + name for name in re.findall(rb"\w+", names))]
-        named |= {file for each in dotted if (file := _file(each.decode()))}
+        named |= {file for each in dotted if each and (file := _file(each.decode()))}
     content = hashlib.sha256(source).digest() + _templates(path.parent)
     return content, list(named)
 

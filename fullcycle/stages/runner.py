@@ -4,6 +4,7 @@ import hashlib
 from contextlib import AbstractContextManager
 from importlib import import_module
 
+from fullcycle import cluster
 from fullcycle.errors import FullcycleError, listing, require_known
 from fullcycle.reports.base import Report
 from fullcycle.stages.fingerprints import write_fingerprints
@@ -46,7 +47,8 @@ def _run_if_needed(workspace: Workspace, stage: Stage) -> Report | None:
     if unseen is not None and memo.exists() and memo.read_bytes() == state().encode():
         return None
     workspace.artifacts.mkdir(exist_ok=True)
-    report: Report | None = import_module(f"fullcycle.stages.{name}").run(workspace)
+    with cluster.using(workspace.params.cluster):
+        report: Report | None = import_module(f"fullcycle.stages.{name}").run(workspace)
 
     # DVC would record the new input against the old output, and call it up to date.
     if changed := [key for key, now in stage.inputs().items() if now != inputs[key]]:

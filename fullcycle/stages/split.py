@@ -1,8 +1,6 @@
 """Divides the valid rows into train, dev and test."""
 
-import polars as pl
-
-from fullcycle.data.artifacts import write_rows
+from fullcycle.data.artifacts import read_rows, write_rows
 from fullcycle.data.profiles import profiles
 from fullcycle.data.splitting import divide
 from fullcycle.reports.split import SplitReport
@@ -11,7 +9,7 @@ from fullcycle.workspace import Workspace
 
 
 def run(workspace: Workspace) -> SplitReport:
-    valid = pl.read_parquet(workspace.valid, glob=False)
+    valid = read_rows(workspace.valid)
     schema = Schema.read(workspace.schema)
     division = divide(valid, schema, workspace.params.split)
     for side, rows in division.sides.items():

@@ -3,8 +3,8 @@
 import shutil
 
 import numpy as np
-import polars as pl
 
+from fullcycle.data.artifacts import read_rows
 from fullcycle.reports.train import TrainReport
 from fullcycle.schema.columns import Schema
 from fullcycle.training.mitigation.remedies import mitigate
@@ -16,13 +16,13 @@ from fullcycle.workspace import Workspace
 def run(workspace: Workspace) -> TrainReport:
     recipes = sorted(workspace.recipes.glob("*.parquet"))
     setup = Setup.prepare(
-        pl.read_parquet(workspace.split("train"), glob=False),
-        pl.read_parquet(workspace.split("dev"), glob=False),
+        read_rows(workspace.split("train")),
+        read_rows(workspace.split("dev")),
         Schema.read(workspace.schema),
         workspace.params.train,
         workspace.params.scope.metric,
         workspace.home,
-        {path.stem: pl.read_parquet(path, glob=False) for path in recipes},
+        {path.stem: read_rows(path) for path in recipes},
         workspace.cache,
     )
     outcome = train(setup, workspace.params.augment.always)

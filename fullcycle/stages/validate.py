@@ -1,8 +1,6 @@
 """Checks the snapshot against the contract, and for leaks."""
 
-import polars as pl
-
-from fullcycle.data.artifacts import write_rows
+from fullcycle.data.artifacts import read_rows, write_rows
 from fullcycle.data.contract import Contract
 from fullcycle.data.validation import validate
 from fullcycle.reports.validate import ValidateReport
@@ -12,7 +10,7 @@ from fullcycle.workspace import Workspace
 
 def run(workspace: Workspace) -> ValidateReport:
     result = validate(
-        pl.read_parquet(workspace.snapshot, glob=False),
+        read_rows(workspace.snapshot),
         Schema.read(workspace.schema),
         Contract.read(workspace.contract),
         workspace.params.validation,

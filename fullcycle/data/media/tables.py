@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 
 import polars as pl
 
+from fullcycle import spool
 from fullcycle.data import address
 from fullcycle.data.formats import READERS
 from fullcycle.data.media.contents import checked
@@ -57,12 +58,12 @@ class Media:
         ):
             return None
         kind = kinds.most_common(1)[0][0]
-        found = list(checked(self._of_kind(kind), kind, self._cache, self.skipped))
-        self._require_some(found)
-        found.sort(key=lambda each: address.natural_order(each[0]))
-        paths, contents = zip(*found, strict=True)
+        places, contents = self._read(self._of_kind(kind), kind)
+        self._require_some(places)
+        order = sorted(range(len(places)), key=lambda at: address.natural_order(places[at]))
+        paths = [places[at] for at in order]
         labels = pl.Series(_labels(paths), dtype=pl.String)
-        return pl.DataFrame({PATH: paths, kind: contents, LABEL: labels})
+        return pl.DataFrame({PATH: paths, kind: contents.gather(order), LABEL: labels})
 
     def fill_in(self, rows: pl.DataFrame, ignored: list[str]) -> pl.DataFrame:
         """If a column names media files that exist, add their contents."""
@@ -78,13 +79,25 @@ class Media:
 
     def _with_contents(self, rows: pl.DataFrame, column: pl.Series, kind: str) -> pl.DataFrame:
         names = column.str.strip_chars().fill_null("").to_list()
-        found = dict(checked(self._named(set(names)), kind, self._cache, self.skipped))
+        read, contents = self._read(self._named(set(names)), kind)
+        found = {name: at for at, name in enumerate(read)}
         for row, name in enumerate(names):
             if name not in found and name not in self.skipped:
                 self.skipped[name or f"row {row + 1}"] = "there is no such file"
         self._require_some(found)
-        contents = pl.Series(kind, [found.get(name) for name in names], pl.Binary)
-        return rows.with_columns(column.alias(PATH), contents).drop_nulls(kind)
+        places = pl.Series([found.get(name) for name in names], dtype=pl.Int64)
+        return rows.with_columns(column.alias(PATH), contents.gather(places)).drop_nulls(kind)
+
+    def _read(self, files: Iterator[Entry], kind: str) -> tuple[list[str], pl.Series]:
+        """The names and contents of those that can be decoded."""
+        names = []
+
+        def contents() -> Iterator[bytes]:
+            for name, content in checked(files, kind, self._cache, self.skipped):
+                names.append(name)
+                yield content
+
+        return names, spool.column(kind, contents(), self._cache)
 
     def _named(self, names: set[str]) -> Iterator[Entry]:
         """Look beside the table, in the project, and in archives beside the table."""
@@ -115,7 +128,7 @@ class Media:
             raise FullcycleError(f"No file of {self.source} can be read. {name}: {reason}.")
 
 
-def _labels(paths: tuple[str, ...]) -> list[str | None]:
+def _labels(paths: list[str]) -> list[str | None]:
     """The first folder in which paths differ, not counting a division into train and test."""
     folders = [path.split("/")[:-1] for path in paths]
     while True:

@@ -8,6 +8,7 @@ import polars as pl
 from fullcycle.analysis.fairness.audit import audit_model
 from fullcycle.analysis.fairness.groups import as_codes, fit_groupings
 from fullcycle.bundle import Manifest
+from fullcycle.data.artifacts import read_learnt, read_rows
 from fullcycle.release.gate import standards
 from fullcycle.release.gate.comparison import FEWEST_ROWS, beats_live, harms_no_group
 from fullcycle.release.gate.exam import Exam
@@ -31,7 +32,7 @@ class Gate:
     def __init__(self, workspace: Workspace, candidate: Manifest) -> None:
         self.workspace, self.candidate, self.params = workspace, candidate, workspace.params
         self.registry, task = Registry(workspace.registry), candidate.data.task
-        self.test = pl.read_parquet(workspace.split("test"), glob=False)
+        self.test = read_rows(workspace.split("test"))
         scores, units = np.load(workspace.test_scores), self.test[UNIT].to_numpy()
         self.exam = Exam(task, candidate.metric, task.encode(self.test), scores, units)
 
@@ -54,9 +55,7 @@ class Gate:
 
     @cached_property
     def _learnt(self) -> pl.DataFrame:
-        return pl.read_parquet(
-            [self.workspace.split("train"), self.workspace.split("dev")], glob=False
-        )
+        return read_learnt(self.workspace)
 
     @cached_property
     def _groupings(self) -> list[Grouping]:
