@@ -126,7 +126,7 @@ class Diagnosis:
         ]
 
     def _learning_curve(self, error: float, goal: float | None) -> LearningCurve:
-        fits = [self.refits.fit(rows) for rows in self.refits.sizes]
+        fits = self.refits.curve()
         wanted, seconds = (
             None if goal is None else error - goal,
             self.params.analyze.seconds_per_label,

@@ -73,6 +73,9 @@ class Refits(Protocol):
 
     def fit(self, rows: int, settings: Mapping[str, Any] = ...) -> Fit: ...
 
+    def curve(self) -> list[Fit]:
+        """A fit for each of the sizes."""
+
     def trial(self, settings: Mapping[str, Any]) -> Fit:
         """Of an average, only the best member is tried."""
 

@@ -55,6 +55,6 @@ def improve(project: str) -> ImproveReport:
 
 def _inputs(workspace: Workspace) -> str:
     """A larger budget continues the same search."""
-    settings = workspace.params.model_dump_json(exclude={"improve": {"trials"}})
+    settings = workspace.params.model_dump_json(exclude={"improve": {"trials"}, "cluster": True})
     state = settings, fingerprints(workspace), UNSEEN["collect"](workspace)
     return hashlib.sha256(repr(state).encode()).hexdigest()

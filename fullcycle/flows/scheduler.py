@@ -6,6 +6,7 @@ import re
 import sys
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -26,11 +27,12 @@ from fullcycle.errors import FullcycleError
 from fullcycle.flows.cycle import cycle
 from fullcycle.flows.monitor import monitor
 from fullcycle.flows.retrain import retrain
+from fullcycle.flows.score import score
 from fullcycle.monitoring.schedules import REFRESH, Scheduled, Schedules
 from fullcycle.params.time import in_words
 from fullcycle.workspace import Workspace
 
-FLOWS = {"monitor": monitor, "retrain": retrain, "cycle": cycle}
+FLOWS: dict[str, Any] = {"monitor": monitor, "retrain": retrain, "cycle": cycle, "score": score}
 
 
 def deployments(workspace: Workspace) -> dict[str, RunnerDeployment]:
@@ -39,14 +41,15 @@ def deployments(workspace: Workspace) -> dict[str, RunnerDeployment]:
     place = hashlib.sha256(bytes(workspace.root)).hexdigest()[:6]
     name = re.sub(r"\W", "-", f"{workspace.root.name}-{place}")
     for key, each in FLOWS.items():
-        when = getattr(settings, key)
+        when = getattr(settings, key, None)  # scoring needs a source, so a person starts it
         make: Any = Cron if isinstance(when, str) else Interval
         try:
             found[key] = RunnerDeployment.from_flow(
                 each,
                 name,
                 schedules=[make(when, timezone=settings.timezone)] if when else [],
-                parameters={"project": str(workspace.root), "scheduled": True},
+                parameters={"project": str(workspace.root)}
+                | ({} if each is score else {"scheduled": True}),
                 entrypoint_type=EntrypointType.MODULE_PATH,
             )
         except ValueError as error:
@@ -61,14 +64,28 @@ def deployments(workspace: Workspace) -> dict[str, RunnerDeployment]:
 async def serve(workspace: Workspace) -> None:
     # Room for one run of each flow, and for another to find that it is not needed.
     runner = Runner(query_seconds=2, prefetch_seconds=0, limit=len(FLOWS) + 1)
-    ids = {key: await runner.aadd_deployment(each) for key, each in deployments(workspace).items()}
+    pool, wanted = workspace.params.schedule.work_pool, deployments(workspace)
     async with get_client() as client:
+        deploy = partial(_on_pool, client, pool) if pool else runner.aadd_deployment
+        ids = {key: await deploy(each) for key, each in wanted.items()}
+        del ids["score"]
         await _publish(workspace, client, ids)
-        running = asyncio.create_task(runner.start())
+        running = asyncio.create_task(asyncio.Event().wait() if pool else runner.start())
         while not (await asyncio.wait([running], timeout=REFRESH.total_seconds()))[0]:
             with suppress(httpx.HTTPError):  # the server is being restarted
                 await _publish(workspace, client, ids)
         await running
+
+
+async def _on_pool(client: PrefectClient, pool: str, deployment: RunnerDeployment) -> UUID:
+    try:
+        await client.read_work_pool(pool)
+    except ObjectNotFound:
+        raise FullcycleError(
+            f"schedule.work_pool: the Prefect server has no pool {pool!r}. Check PREFECT_API_URL, "
+            "or make it with `prefect work-pool create NAME --type process`."
+        ) from None
+    return await deployment.aapply(work_pool_name=pool)
 
 
 async def _publish(workspace: Workspace, client: PrefectClient, ids: dict[str, UUID]) -> None:

@@ -68,6 +68,10 @@ class Subject:
         self._learn().write(path)
         return Baseline.read(path)
 
+    def __getstate__(self) -> dict[str, object]:
+        """A worker has none of the project's files."""
+        return {"bundle": self.bundle, "baseline": self.baseline} | vars(self)
+
     def columns(self, rows: pl.DataFrame, scores: np.ndarray) -> dict[str, pl.Series]:
         inputs = self.baseline.features.columns(self.bundle, rows)
         return inputs | output_columns(self.bundle.task, scores)

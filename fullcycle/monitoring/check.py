@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from functools import partial
 
+from fullcycle import cluster
 from fullcycle.errors import FullcycleError, require_known
 from fullcycle.monitoring import alerts, webhook
 from fullcycle.monitoring.baseline import Subject
@@ -34,7 +35,11 @@ def check(
     log, now = PredictionLog.of(workspace), now or datetime.now(UTC)
     if not log.revision().predictions:
         return MonitorReport(version=Registry(workspace.registry).history().live)
-    with locked(workspace.cache / "monitor.lock"), History.of(workspace, create=True) as history:
+    with (
+        locked(workspace.cache / "monitor.lock"),
+        History.of(workspace, create=True) as history,
+        cluster.using(workspace.params.cluster),
+    ):
         _notice_new_log(log, history)
         standing = review_trial(workspace)
         live = Subject.if_kept(workspace, Registry(workspace.registry).history().live)

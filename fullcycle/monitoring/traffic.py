@@ -1,7 +1,10 @@
 """Checks new predictions, which needs no labels: drift, and the estimate of performance."""
 
+from functools import partial
+
 from pydantic_core import to_json
 
+from fullcycle.cluster import spread
 from fullcycle.monitoring.alerts import Evidence, Key, record
 from fullcycle.monitoring.baseline import Subject
 from fullcycle.monitoring.drift.reference import Tally
@@ -13,7 +16,7 @@ from fullcycle.monitoring.progress import Progress
 from fullcycle.monitoring.windows import Rows, cut
 from fullcycle.reports.drift import JOINT, ColumnDrift, ranked
 from fullcycle.reports.monitor import ASSUMPTION, Finding, Window
-from fullcycle.stats.estimate import figure
+from fullcycle.stats.estimate import Estimate, figure
 
 _ASK = "If the change is real, send labels with `fullcycle feedback` to see whether it does harm."
 _ADVICE = {
@@ -28,14 +31,14 @@ def check_traffic(subject: Subject, log: PredictionLog, history: History, is_liv
     """Each window is stored with its alerts and the cursor, so a check can stop anywhere."""
     version = subject.version
     progress = Progress.of(history, version)
-    for part in cut(log, version, progress.closed, subject.workspace.params.monitor.window):
+    parts = cut(log, version, progress.closed, subject.workspace.params.monitor.window)
+    for part, (tally, estimated) in spread(partial(_count, subject), parts):
         first, last = part.rows[POSITION][0], part.rows[POSITION][-1]
         query = """SELECT summary, tally FROM windows
             WHERE version = ? AND first BETWEEN 0 AND ? - 1 ORDER BY first DESC LIMIT ?"""
         earlier = history.query(query, version, first, SPANS[-1])[::-1]
-        window, tally, verdicts = _examine(
-            subject, part, [Tally.model_validate_json(t) for _, t in earlier]
-        )
+        tallies = [*(Tally.model_validate_json(stored) for _, stored in earlier), tally]
+        window, verdicts = _examine(subject, part, tallies, estimated)
         recent = [*(Window.model_validate_json(summary) for summary, _ in earlier[-2:]), window]
         unwatched = subject.baseline.reference.unwatched.items()
         columns = [
@@ -62,13 +65,17 @@ def check_traffic(subject: Subject, log: PredictionLog, history: History, is_liv
             progress.save(history)
 
 
-def _examine(subject: Subject, part: Rows, earlier: list[Tally]) -> tuple[Window, Tally, Verdicts]:
-    settings, baseline = subject.workspace.params.monitor, subject.baseline
+def _count(subject: Subject, part: Rows) -> tuple[Tally, Estimate | None]:
+    """All the work that reads a window's rows."""
     columns = subject.columns(part.rows, part.scores)
-    tally = baseline.reference.tally(columns)
-    verdicts = judge(
-        baseline.reference, [*earlier, tally], settings.drift_false_alarms, settings.min_shift
-    )
+    return subject.baseline.reference.tally(columns), subject.estimate(columns, part.scores)
+
+
+def _examine(
+    subject: Subject, part: Rows, tallies: list[Tally], estimated: Estimate | None
+) -> tuple[Window, Verdicts]:
+    settings, baseline = subject.workspace.params.monitor, subject.baseline
+    verdicts = judge(baseline.reference, tallies, settings.drift_false_alarms, settings.min_shift)
     for name, each in verdicts.newest.items():
         each.importance = baseline.importance.get(name)
     times = part.rows[AT].sort()
@@ -80,11 +87,11 @@ def _examine(subject: Subject, part: Rows, earlier: list[Tally]) -> tuple[Window
         complete=part.complete,
         metric=baseline.standard.metric,
         reference=baseline.standard.score.value if baseline.standard.score else None,
-        estimated=subject.estimate(columns, part.scores),
+        estimated=estimated,
         shifts={name: round(each.shift, 4) for name, each in verdicts.newest.items()},
         drifted=[name for name, each in verdicts.newest.items() if each.status == "drifted"],
     )
-    return window, tally, verdicts
+    return window, verdicts
 
 
 def _drift(subject: Subject, verdicts: Verdicts) -> Evidence:

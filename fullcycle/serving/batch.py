@@ -1,23 +1,22 @@
 """Scores a source of any size in flat memory, and writes the answers whole or not at all."""
 
 import re
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from itertools import starmap
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 
+from fullcycle.cluster import spread
 from fullcycle.errors import FullcycleError, suggestion
 from fullcycle.monitoring.log import PredictionLog
 from fullcycle.monitoring.log.writing import Ids, append
 from fullcycle.schema.columns import PATH
 from fullcycle.serving.model import Model, Outcome, find_column
 from fullcycle.serving.outputs import writer_for
+from fullcycle.storage import scratch_beside
 
 _MOST_EXAMPLES = 5
 _LEAST_STEP = 1024
@@ -45,11 +44,9 @@ class Batch:
             return
         # Nothing is logged until every row is scored, so a run that stops at a bad row and is
         # made again does not count its traffic twice.
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=out.parent, prefix=f".{out.name}.") as folder:
+        with scratch_beside(out) as folder:
             held = [
-                _hold(Path(folder, str(first)), answers, outcome)
-                for first, answers, outcome in scored
+                _hold(folder / str(first), answers, outcome) for first, answers, outcome in scored
             ]
             write(self._logged(log, each) for each in held)
 
@@ -73,21 +70,10 @@ class Batch:
         """
         size = max(self.model.bundle.input.batch_rows, _LEAST_STEP)
         steps = (step for part in parts for step in part.iter_slices(size))
-        with ThreadPoolExecutor(2) as threads:
-            begun: deque[tuple[pl.DataFrame, Future[Outcome]]] = deque()
-            for step in steps:
-                begun.append((step, threads.submit(self.model.score, step)))
-                if len(begun) > 1:
-                    yield self._finished(*begun.popleft())
-            yield from starmap(self._finished, begun)
-
-    def _finished(
-        self, step: pl.DataFrame, scoring: Future[Outcome]
-    ) -> tuple[pl.DataFrame, Outcome]:
-        try:
-            return step, scoring.result()
-        except FullcycleError as error:
-            raise self._located(step, error) from None
+        for step, outcome in spread(partial(_attempt, self.model), steps, threads=2):
+            if isinstance(outcome, FullcycleError):
+                raise self._located(step, outcome)
+            yield step, outcome
 
     def _kept(self, part: pl.DataFrame, answers: pl.DataFrame) -> Iterator[pl.Series]:
         paths = [PATH] if self.model.files and PATH in part.columns else []
@@ -119,8 +105,15 @@ class Batch:
         return answers.insert_column(0, ids.to_series())
 
 
+def _attempt(model: Model, step: pl.DataFrame) -> Outcome | FullcycleError:
+    try:
+        return model.score(step)
+    except FullcycleError as error:
+        return error
+
+
 def _hold(folder: Path, answers: pl.DataFrame, outcome: Outcome) -> Path:
-    folder.mkdir()
+    folder.mkdir(parents=True)
     answers.write_parquet(folder / "answers", compression="lz4", statistics=False)
     outcome.rows.write_parquet(folder / "rows", compression="lz4", statistics=False)
     np.save(folder / "scores.npy", outcome.scores)

@@ -37,11 +37,15 @@ class Model:
         known = [column.name for column in [*self.schema.columns, *self.optional]]
         for name in settings.never_log:  # a misspelt one would be logged
             require_known(name, known, "column", "serve.never_log")
+        self._settings = settings
         self._decoded = lru_cache(1024)(self._decode)
 
     @classmethod
     def load(cls, registry: Registry, version: int, settings: Serve) -> Self:
         return cls(version, Bundle.load(registry.bundle(version)), settings)
+
+    def __reduce__(self) -> tuple[type, tuple[int, Bundle, Serve]]:
+        return Model, (self.version, self.bundle, self._settings)
 
     def score(self, given: pl.DataFrame) -> Outcome:
         scored = self.bundle.score_with_warnings(given)

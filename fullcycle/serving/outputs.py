@@ -1,18 +1,42 @@
 """Writes frames one after another to a file, in the format that its name gives."""
 
-from collections.abc import Callable, Iterable
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
 
+import fsspec
 import polars as pl
 from pyarrow import parquet
 
+from fullcycle.data.address import expand, is_url
+from fullcycle.data.fetch import hiding_secrets
 from fullcycle.data.inert_text import inert
 from fullcycle.errors import FullcycleError, listing
-from fullcycle.storage import replacing
+from fullcycle.storage import replacing, scratch_beside
 
 Frames = Iterable[pl.DataFrame]
+
+
+@contextmanager
+def staged(out: str, folder: Path) -> Iterator[Path]:
+    """The file to write. For a URL it lies in `folder`, and is uploaded if all goes well."""
+    if not is_url(out):
+        yield Path(out)
+        return
+    url, secrets = expand(out)
+    with hiding_secrets(out, secrets, "written"):
+        store, path = fsspec.url_to_fs(url)
+        # Before any row is logged, find out whether the store takes a file there.
+        store.pipe_file(probe := f"{posixpath.dirname(path)}/.fullcycle-probe", b"")
+        with suppress(OSError):
+            store.rm_file(probe)
+    with scratch_beside(folder / "upload") as scratch:
+        yield (file := scratch / posixpath.basename(path))
+        with hiding_secrets(out, secrets, "written"):
+            store.put_file(str(file), path)
 
 
 def writer_for(out: Path) -> Callable[[Frames], None]:

@@ -1,4 +1,4 @@
-"""Fits entries on folds, side by side where their learners allow it."""
+"""Fits entries on folds, side by side on a cluster or where their learners allow it."""
 
 import time
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from joblib import Parallel, delayed
 
+from fullcycle import cluster
 from fullcycle.training.entries import Entry
 from fullcycle.training.folds import Fold
 from fullcycle.training.problem import Examples, Model
@@ -28,13 +29,20 @@ class Job:
 
 def run(jobs: Sequence[Job]) -> list[Model]:
     """Each job's model. Its time is added to its entry's."""
+    if jobs and "embedding" in jobs[0].pool and cluster.is_in_use():
+        _ = jobs[0].pool.views["embedding"]  # by all workers together, not by each for itself
+    done = cluster.together(jobs) if cluster.is_in_use() else _here(jobs)
+    for job, (_, seconds) in zip(jobs, done, strict=True):
+        job.entry.seconds += seconds
+    return [model for model, _ in done]
+
+
+def _here(jobs: Sequence[Job]) -> list[tuple[Model, float]]:
     together = [at for at, job in enumerate(jobs) if job.entry.learner.takes_one_core]
     done = {at: job() for at, job in enumerate(jobs) if at not in together}
     threads = Parallel(-1 if together[1:] else 1, prefer="threads")
     done.update(zip(together, threads(delayed(jobs[at])() for at in together), strict=True))
-    for at, job in enumerate(jobs):
-        job.entry.seconds += done[at][1]
-    return [done[at][0] for at in range(len(jobs))]
+    return [done[at] for at in range(len(jobs))]
 
 
 def fit_folds(entries: Sequence[Entry], pool: Examples, folds: Sequence[Fold]) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 import onnx
 from scipy import sparse
 
+from fullcycle import spool
 from fullcycle.inputs import Input, Views
 from fullcycle.inputs.fields import spread
 from fullcycle.inputs.runtime import Ragged
@@ -29,6 +30,7 @@ class Examples(Mapping[str, Any]):
     index: np.ndarray
 
     def __getitem__(self, name: str) -> Any:
+        spool.release()
         view = self.views[name]
         if isinstance(view, Ragged):
             view = self.views[name] = sparse.csr_matrix(

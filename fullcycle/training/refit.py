@@ -62,6 +62,11 @@ class Refitter:
             self._fits[key] = self._described(self._team(rows, settings), self._order[:rows])
         return self._fits[key]
 
+    def curve(self) -> list[Fit]:
+        sizes = self.sizes[:-1] if self._lineup.complete else self.sizes
+        self._train([(entry, self._order[:rows]) for rows in sizes for entry in self._kept(rows)])
+        return [self.fit(rows) for rows in self.sizes]
+
     def trial(self, settings: Mapping[str, Any]) -> Fit:
         rows = self.trial_rows
         return self._described(self._team(rows, settings, members=1), self._order[:rows])
@@ -95,25 +100,34 @@ class Refitter:
     def _team(
         self, rows: int, settings: Mapping[str, Any] = {}, members: int | None = None
     ) -> Candidate:
+        return self._trained(self._kept(rows, settings)[:members], self._order[:rows])
+
+    def _kept(self, rows: int, settings: Mapping[str, Any] = {}) -> list[Entry]:
         """The members that the settings do not touch are shared among trials."""
         entries = []
-        for entry in self._lineup.entries(settings)[:members]:
+        for entry in self._lineup.entries(settings):
             touched = self._lineup.touches(settings, entry)
             key = entry.name, rows, repr(settings) if touched else ""
             entries.append(self._entries.setdefault(key, entry))
-        return self._trained(entries, self._order[:rows])
+        return entries
 
     def _trained(self, entries: Sequence[Entry], rows: np.ndarray) -> Candidate:
-        fold, judged = Fold(np.sort(rows), self.judging), self._pool.take(self.judging)
+        self._train([(entry, rows) for entry in entries])
+        return Candidate.judge(self._problem, self._pool, [Fold(rows, self.judging)], list(entries))
+
+    def _train(self, wanted: Sequence[tuple[Entry, np.ndarray]]) -> None:
         # Scoring every dev row after each round or epoch would cost more than a small fit does.
-        stopping = judged.sample(self._allowance.stopping_rows(len(rows)))
-        new = [entry for entry in entries if not entry.models]
+        judged, stopping = self._pool.take(self.judging), self._allowance.stopping_rows
+        jobs = [
+            Job(entry, self._pool, np.sort(rows), judged.sample(stopping(len(rows))))
+            for entry, rows in wanted
+            if not entry.models
+        ]
         with redirect_stdout(io.StringIO()):  # networks report each epoch
-            models = fitting.run([Job(entry, self._pool, fold.fit, stopping) for entry in new])
-        for entry, model in zip(new, models, strict=True):
+            models = fitting.run(jobs)
+        for job, model in zip(jobs, models, strict=True):
             # A fit that diverged counts as one that learnt nothing.
-            entry.models, entry.raws = [model], [_finite(model.raw(judged))]
-        return Candidate.judge(self._problem, self._pool, [fold], list(entries))
+            job.entry.models, job.entry.raws = [model], [_finite(model.raw(judged))]
 
     def _described(self, team: Candidate, rows: np.ndarray) -> Fit:
         seen = self._pool.take(rows[:TRAIN_SAMPLE])

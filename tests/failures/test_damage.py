@@ -103,7 +103,7 @@ def test_a_full_disk_stops_a_stage_with_its_cause_and_harms_nothing(project, sta
     )
     assert done.stderr.startswith("Error: ") and "File too large" in done.stderr, done.stderr
     assert digest(project.workspace.artifacts) == before
-    assert project.run_stages(stage, "deploy").report("deploy")["decision"] == "promoted"
+    assert project.run_stages("split", "deploy").report("deploy")["decision"] == "promoted"
 
 
 def test_data_that_grows_while_it_is_read_stops_the_run(project, monkeypatch):

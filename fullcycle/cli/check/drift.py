@@ -7,6 +7,7 @@ import polars as pl
 import typer
 from rich.text import Text
 
+from fullcycle import cluster
 from fullcycle.cli.output import AsJson, comma_list, print_json, print_table, say
 from fullcycle.data.sources import read
 from fullcycle.data.types import infer_kind, read_column
@@ -28,7 +29,8 @@ def drift(
 ) -> None:
     """Say which columns of two tables differ, both surely and by enough to matter."""
     tables = _typed_alike(read(reference), read(current))
-    found = check_drift(*tables, ignore=comma_list(ignore), min_shift=min_shift)
+    with cluster.using():
+        found = check_drift(*tables, ignore=comma_list(ignore), min_shift=min_shift)
     changed = bool(found.drifted or found.joint)
     if as_json:
         print_json(found)

@@ -1,12 +1,13 @@
 """What is learnt from reference rows, and how other rows are counted and judged against it."""
 
+import os
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Self
 
 import numpy as np
 import polars as pl
 
+from fullcycle.cluster import spread
 from fullcycle.monitoring.drift import dependence
 from fullcycle.monitoring.drift.bins import CategoryBins, NumberBins, fit_bins
 from fullcycle.monitoring.drift.joint import Pairs
@@ -79,9 +80,9 @@ class Reference(Record):
         bins = {name: self.columns[name].bins for name in codes}
         counts = {n: np.bincount(codes[n], minlength=len(bins[n].counts)).tolist() for n in codes}
         if sampled := [name for name in codes if len(codes[name]) < len(columns[name])]:
-            with ThreadPoolExecutor() as pool:
-                whole = pool.map(lambda name: bins[name].count(columns[name]).tolist(), sampled)
-                counts.update(zip(sampled, whole, strict=True))
+            binned = ((bins[name], columns[name]) for name in sampled)
+            whole = spread(_count, binned, threads=os.cpu_count() or 1)
+            counts.update(zip(sampled, (each for _, each in whole), strict=True))
         if self.pairs and codes.keys() >= self.pairs.halves.keys():
             counts[JOINT] = self.pairs.count(codes).tolist()
         ratios = {n: dependence.window_ratio(codes[n], bins[n].ordered) for n in codes}
@@ -145,6 +146,11 @@ class Reference(Record):
         # However alike its rows are, a run is worth at least one of them.
         usual = max(alike, float(np.interp(rows, lengths, ratios)))
         return 1 / ratios[-1], 1 / min(usual, max(rows, 1))
+
+
+def _count(binned: tuple[NumberBins | CategoryBins, pl.Series]) -> list[int]:
+    bins, column = binned
+    return bins.count(column).tolist()
 
 
 def _thinned(column: pl.Series, most: int | None) -> pl.Series:

@@ -15,9 +15,11 @@ import tf2onnx
 
 from fullcycle.params.train import Network
 from fullcycle.reports.train import Curve
+from fullcycle.spool import LARGE_BYTES
 from fullcycle.tasks.links import IDENTITY, MEDIAN, SIGMOID, SOFTMAX
 from fullcycle.training.families.baseline import prior
 from fullcycle.training.graph import OPSETS, Graph
+from fullcycle.training.networks.batches import Batches
 from fullcycle.training.networks.health import examine
 from fullcycle.training.problem import Examples, Learner, Model
 
@@ -116,20 +118,17 @@ class NetworkLearner(Learner):
         loss = LOSSES[self.problem.aim]()
         schedule = _schedule(rate, epochs * batches)
         network.compile(keras.optimizers.Adam(schedule), loss, steps_per_execution=min(batches, 16))
-        arrays, callbacks = (
-            feed.arrays(train),
-            [self._progress(epochs), keras.callbacks.TerminateOnNaN()],
-        )
+        callbacks = [self._progress(epochs), keras.callbacks.TerminateOnNaN()]
         held = None
         if dev is not None:
-            held = unwrap(feed.arrays(dev)), dev.goal
+            held = _fed(feed, dev, size)
             patience = max(self.options.patience, SETTLING_STEPS // batches)
             callbacks.append(
                 keras.callbacks.EarlyStopping(patience=patience, restore_best_weights=True)
             )
-        history = network.fit(
-            unwrap(arrays), train.goal, size, epochs, 0, callbacks, validation_data=held
-        ).history
+        data = _fed(feed, train, size)
+        given = (data, None, None) if isinstance(data, Batches) else (*data, size)
+        history = network.fit(*given, epochs, 0, callbacks, validation_data=held).history
         if held is None:
             return TrainedNetwork(network, feed, epochs)
         curve = Curve(train=history["loss"], dev=history["val_loss"])
@@ -147,6 +146,12 @@ class NetworkLearner(Learner):
             )
 
         return keras.callbacks.LambdaCallback(on_epoch_end=report)
+
+
+def _fed(feed: Feed, examples: Examples, size: int) -> Batches | tuple[Any, np.ndarray]:
+    if examples.rows * sum(each.nbytes for each in feed.arrays(examples.sample(1))) < LARGE_BYTES:
+        return unwrap(feed.arrays(examples)), examples.goal
+    return Batches(examples, lambda batch: unwrap(feed.arrays(batch)), size)
 
 
 def unwrap(arrays: list[Any]) -> Any:
