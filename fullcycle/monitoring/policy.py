@@ -48,7 +48,7 @@ def decide(seen: Situation, settings: Retrain, scheduled: bool = False) -> Plan:
     if (worse := about.get("worse_than_previous")) and settings.roll_back:
         return Plan(action="roll_back", reason=worse.change)
     harms = [*(about[kind].change for kind in _HARM if kind in about), seen.sign_of_harm]
-    causes = [harm for harm in harms if harm and settings.on_harm]
+    causes = [harm for harm in harms if harm is not None and settings.on_harm]
     if settings.growth is not None and seen.new_labels >= settings.growth * seen.learnt_rows:
         causes.append(f"The model learnt from only {seen.learnt_rows:,} rows.")
     if scheduled:
