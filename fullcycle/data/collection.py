@@ -17,7 +17,7 @@ from fullcycle.data.traffic import add_traffic
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.params.data import Data
 from fullcycle.reports.collect import CollectReport, ColumnSummary
-from fullcycle.schema.columns import ADDED, GIVEN_TEST, Column, Schema
+from fullcycle.schema.columns import ADDED, GIVEN_TEST, ROW, Column, Schema
 from fullcycle.schema.parse import DTYPES
 from fullcycle.tasks import Binary
 from fullcycle.tasks.classes import Classifier
@@ -66,6 +66,7 @@ def collect(
         pairs = [f"{rare!r} as {usual!r}" for rare, usual in sorted(target.merged.items())]
         notes.append(f"Two spellings of a label were read as one: {', '.join(pairs[:5])}.")
     unlabelled = given.height - rows.height
+    last_source_row = int(rows[ROW].to_numpy().max(initial=0))
     if traffic:
         rows, schema, said = add_traffic(rows, schema, traffic)
         notes += said
@@ -73,7 +74,7 @@ def collect(
         rows, said = apply_corrections(rows, schema, corrections)
         notes += said
     report = _report(rows, schema, unlabelled, notes)
-    report.skipped_files = reader.skipped
+    report.skipped_files, report.last_source_row = reader.skipped, last_source_row
     decisions = Decisions.of(schema, settings, identifiers)
     return Collection(rows, schema, report, decisions, reader.linked)
 

@@ -9,13 +9,16 @@ import polars as pl
 from fullcycle.data.artifacts import write_rows
 from fullcycle.data.classes import memberships
 from fullcycle.errors import FullcycleError
+from fullcycle.reports.collect import CollectReport
 from fullcycle.schema.columns import GIVEN_TEST, PROBLEM, ROW, Schema
 from fullcycle.storage import Document
 from fullcycle.tasks import Binary
 from fullcycle.tasks.classes import Classifier
+from fullcycle.workspace import Workspace
 
 ANSWERED = "__answered"
 """When the prediction was made. It stands in for a time that the request did not have."""
+_POSITION = "__position"
 _ROWS, _TERMS = "labelled.parquet", "snapshot.json"
 
 
@@ -62,6 +65,7 @@ def add_traffic(
     both = in_time_order(rows.filter(~pl.col(GIVEN_TEST)), schema)[: terms.source_rows]
     traffic = pl.read_parquet(folder / _ROWS, glob=False)
     if schema.task.targets[0] in traffic.columns:
+        traffic = traffic.with_columns(pl.col(ROW).alias(_POSITION), pl.col(ROW) + rows[ROW].max())
         both = pl.concat([both, _like(both, traffic, schema, terms.held_out)])
         notes.append(f"{traffic.height:,} rows are labelled traffic, from {folder.name}/.")
     elif traffic.height:
@@ -70,6 +74,19 @@ def add_traffic(
     if older := both.height - kept.height:
         notes.append(f"retrain.recent_rows left out the oldest {older:,} rows.")
     return *_with_new_classes(pl.concat([kept, rows.filter(GIVEN_TEST)]), schema), notes
+
+
+def is_traffic(workspace: Workspace, rows: pl.DataFrame) -> np.ndarray:
+    """Which of the project's rows came from the snapshot."""
+    last = CollectReport.load(workspace).last_source_row
+    return rows[ROW].to_numpy() > (np.inf if last is None else last)
+
+
+def has_groups(workspace: Workspace, rows: pl.DataFrame, sensitive: list[str]) -> np.ndarray:
+    """The rows to audit. Traffic that never carries a sensitive column is no group of people."""
+    traffic = is_traffic(workspace, rows)
+    is_unsent = any(rows[name].filter(traffic).is_null().all() for name in sensitive)
+    return ~traffic if is_unsent and not traffic.all() else np.ones_like(traffic)
 
 
 def in_time_order(rows: pl.DataFrame, schema: Schema) -> pl.DataFrame:
@@ -81,7 +98,7 @@ def _like(
 ) -> pl.DataFrame:
     """The traffic with the source's columns. One that the log lacks is empty."""
     newest = pl.int_range(pl.len(), 0, -1) <= (held_out if schema.time else 0)
-    placed = traffic.with_columns(pl.col(ROW) + source[ROW].max(), newest.alias(GIVEN_TEST))
+    placed = traffic.with_columns(newest.alias(GIVEN_TEST))
     blank = pl.repeat(None, traffic.height, eager=True)
     rows = pl.DataFrame(
         placed.get_column(name, default=blank).cast(dtype, strict=False).alias(name)
@@ -94,7 +111,7 @@ def _like(
 
 def _times(sent: pl.Series, earlier: pl.Series, traffic: pl.DataFrame) -> pl.Series:
     """Equal times are nudged into the order of the log, or a day's traffic could not be split."""
-    positions = traffic[ROW].cast(pl.Int64)
+    positions = traffic[_POSITION].cast(pl.Int64)
     if sent.dtype.is_temporal():
         unsent = traffic[ANSWERED].cast(sent.dtype).clip(lower_bound=pl.lit(earlier.max()))
         return sent.fill_null(unsent) + positions.cast(pl.Duration("us"))

@@ -81,6 +81,8 @@ class AuditReport(Report):
     rows: int
     rows_left_out: int = 0
     """For lack of a label or a prediction."""
+    rows_without_groups: int = 0
+    """Labelled traffic that was left out, since its requests lack a sensitive column."""
     attributes: list[Attribute] = []
     """Each sensitive column, then their intersections."""
     data: list[DataAudit] = []
@@ -128,6 +130,8 @@ class AuditReport(Report):
             notes.append(
                 f"Rows left out for lack of a label or prediction: {self.rows_left_out:,}."
             )
+        if unsent := self.rows_without_groups:
+            notes.append(f"Traffic left out, since requests lack a sensitive column: {unsent:,}.")
         if self.likely_sensitive:
             names = listing(self.likely_sensitive)
             notes.append(f"To audit what looks sensitive, add to data.sensitive: {names}.")

@@ -33,6 +33,8 @@ class CollectReport(Report):
     """What the reader assumed or skipped."""
     skipped_files: dict[str, str] = {}
     """The media files that could not be used, each with the reason."""
+    last_source_row: int | None = None
+    """Rows with a higher number are labelled traffic."""
 
     @property
     def headline(self) -> str:

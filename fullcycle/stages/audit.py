@@ -11,6 +11,7 @@ from fullcycle.analysis.fairness.groups import Partition, fit_groupings
 from fullcycle.analysis.held_out import HeldOut
 from fullcycle.bundle import Bundle, Manifest
 from fullcycle.data.artifacts import read_learnt, read_rows
+from fullcycle.data.traffic import has_groups
 from fullcycle.params.fairness import Fairness, Parity
 from fullcycle.reports.audit import AuditReport, DataAudit, Remedy
 from fullcycle.schema.columns import UNIT
@@ -29,10 +30,18 @@ def run(workspace: Workspace) -> AuditReport:
     schema, test = manifest.data, read_rows(workspace.split("test"))
     learnt = read_learnt(workspace)
     groupings = fit_groupings(learnt.select(schema.sensitive), settings.bands)
-    truth, scores = schema.task.encode(test), np.load(workspace.test_scores)
+    audited = has_groups(workspace, test, schema.sensitive)
+    test, scores = test.filter(audited), np.load(workspace.test_scores)[audited]
     report = audit_model(
-        schema.task, truth, scores, test, settings, test[UNIT].to_numpy(), groupings
+        schema.task,
+        schema.task.encode(test),
+        scores,
+        test,
+        settings,
+        test[UNIT].to_numpy(),
+        groupings,
     )
+    report.rows_without_groups = int((~audited).sum())
     if not groupings:
         others = (c.name for c in schema.columns if c.name not in schema.task.targets)
         return report.model_copy(update={"likely_sensitive": likely_sensitive(others)})

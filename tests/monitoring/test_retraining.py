@@ -80,6 +80,18 @@ def test_in_time_order_only_the_newest_labels_are_held_out_and_a_worse_model_goe
     assert "worse_than_previous" not in str(project.report("monitor")["alerts"])
 
 
+def test_old_rows_do_not_veto_a_model_of_traffic_that_has_changed_and_names_no_group(tmp_path):
+    project = Project.init(tmp_path, customers(3000), *FAST, "--sensitive", "gender").run_stages()
+    changed = customers(9000, 1).with_columns(FLIPPED, gender=pl.lit(None, pl.String))
+    send(project, changed, labelled=True)
+    take_snapshot(project.workspace, NOW)
+    project.run_stages()
+    audit, decided = project.report("audit"), project.report("deploy")
+    assert [group["name"] for group in audit["attributes"][0]["groups"]] == ["f", "m"]
+    assert audit["rows"] + audit["rows_without_groups"] == project.report("split")["test"]
+    assert decided["decision"] == "promoted"
+
+
 def test_traffic_reaches_training_only_through_a_snapshot(project):
     send(project, customers(300, 1).with_columns(churned=pl.lit("maybe")), labelled=True)
     assert project.run_stages("collect").report("collect")["rows"] == 1500

@@ -9,6 +9,7 @@ from fullcycle.analysis.fairness.audit import audit_model
 from fullcycle.analysis.fairness.groups import as_codes, fit_groupings
 from fullcycle.bundle import Manifest
 from fullcycle.data.artifacts import read_learnt, read_rows
+from fullcycle.data.traffic import has_groups, is_traffic
 from fullcycle.release.gate import standards
 from fullcycle.release.gate.comparison import FEWEST_ROWS, beats_live, harms_no_group
 from fullcycle.release.gate.exam import Exam
@@ -82,11 +83,31 @@ class Gate:
         ground = "learnt from newer data" if yardstick.older else None
         if new_rule := self._decides_otherwise(live):
             ground = "follows the present metric and thresholds"
-        new, rival = (exam.take(yardstick.unseen) for exam in (self.exam, yardstick.aligned))
+        judged, remark = yardstick.unseen, ""
+        if (present := self._traffic_of_a_changed_world(yardstick)) is not None:
+            judged, remark = present, " Older rows follow another pattern, so only traffic counts."
+        new, rival = (exam.take(judged) for exam in (self.exam, yardstick.aligned))
+        overall = beats_live(new, rival, f"v{live}", margin, ground, not new_rule)
+        overall.reason += remark
         return [
-            beats_live(new, rival, f"v{live}", margin, ground, not new_rule),
-            mistake or self._by_group(new, rival, f"v{live}", self.test.filter(yardstick.unseen)),
+            overall,
+            mistake or self._by_group(new, rival, f"v{live}", self.test.filter(judged)),
         ]
+
+    def _traffic_of_a_changed_world(self, yardstick: Yardstick) -> np.ndarray | None:
+        """The new traffic, if the candidate wins there and the live model wins on older rows.
+
+        A split that is not in time order tests on both, and the past must not veto the present.
+        """
+        present = yardstick.unseen & yardstick.added & is_traffic(self.workspace, self.test)
+        past = yardstick.unseen & ~present
+        if min(present.sum(), past.sum()) < FEWEST_ROWS:
+            return None
+        new, old = self.exam, yardstick.aligned
+        changed = new.take(present).beats(old.take(present)) and old.take(past).beats(
+            new.take(past)
+        )
+        return present if changed else None
 
     def _by_group(self, new: Exam, rival: Exam, name: str, rows: pl.DataFrame) -> Check:
         settings = self.params.deploy
@@ -105,6 +126,7 @@ class Gate:
         yardstick = Yardstick.of(folder, self.candidate, self.exam, self._rows, cache)
         # Rows that it has seen flatter it, so a failure even on those is a real one.
         judged = yardstick.unseen | (yardstick.unseen.sum() < FEWEST_ROWS)
+        judged &= has_groups(self.workspace, self.test, self.candidate.data.sensitive)
         own, sensitive = yardstick.own.take(judged), self.test.filter(judged)
         audit = audit_model(
             own.task,

@@ -35,6 +35,8 @@ class Yardstick:
     baseline: list[float]
     unseen: np.ndarray
     """For each test row, whether it learnt neither from that row nor from one of its unit."""
+    added: np.ndarray
+    """For each test row, whether its data lacked that row."""
     older: bool
     """Whether the candidate learnt from newer data."""
 
@@ -66,6 +68,7 @@ class Yardstick:
             aligned=aligned,
             baseline=live.manifest.baseline,
             unseen=~np.isin(units[is_test], seen_units),
+            added=~np.isin(now[is_test], then),
             older=newer,
         )
 
