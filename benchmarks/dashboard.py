@@ -24,6 +24,8 @@ from fullcycle.workspace import Workspace
 
 PATHS = ["/", *(f"/{page}" for page in PAGES[1:])]
 VISITS, REFRESH_SECONDS = 7, 1
+OPENING_SECONDS = 2
+"""From the server's first answer until a person has opened the page."""
 
 
 def log_traffic(root, rows, count, days):
@@ -57,6 +59,7 @@ def measure(root, body):
             base_url=f"http://{HOST}:{server.port}", trust_env=False, timeout=60
         ) as client,
     ):
+        time.sleep(OPENING_SECONDS)
         rows = []
         for path in PATHS:
             times, sizes = zip(*(visit(client, path) for _ in range(1 + VISITS)), strict=True)

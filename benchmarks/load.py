@@ -39,7 +39,7 @@ def running(command, body, cwd, **variables):
     with socket.create_server((HOST, 0)) as free:
         port = free.getsockname()[1]
     words, start = [*map(str, command), "--port", str(port)], time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "start_new_session": True}
+    quiet = {"stdout": subprocess.DEVNULL}
     with subprocess.Popen(words, cwd=cwd, env=environment() | variables, **quiet) as server:
         try:
             while not _answers(port, body):

@@ -24,7 +24,7 @@ from fullcycle.workspace import Workspace
 _SOURCE = Path(__file__).parents[2]
 _TEMPLATES = Path(__file__).parent / "exported"
 # The entry points, and what is imported by name while the server runs.
-_ROOTS = [f"fullcycle.serving.{name}" for name in ("standalone", "api", "tables")]
+_ROOTS = [f"fullcycle.serving.{name}" for name in ("standalone", "app", "api", "tables")]
 _ROOTS += ["fullcycle.release.loading"]
 _USED_BY_LIBRARIES = {"httptools", "python-multipart", "uvloop"}
 _MARKERS = {"uvloop": "; sys_platform != 'win32'"}

@@ -23,6 +23,9 @@ def launch(workspace: Workspace, factory: str, host: str, port: int, workers: in
     """`factory` is the import path of a function that makes the app in each worker."""
     Access.from_environment().require_fit_for(host)
     PredictionLog.of(workspace).revision()  # a wrong setting stops the launch, not each worker
+    # NumPy reads this when it is imported. Its threads spin while they wait for each other, which
+    # on a busy machine makes a request of a millisecond take half a second.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     config = uvicorn.Config(
         factory,
         factory=True,

@@ -3,12 +3,12 @@
 import argparse
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 
 from starlette.types import ASGIApp
 
 from fullcycle.errors import FullcycleError
 from fullcycle.release.registry import ExportedRegistry
-from fullcycle.serving.app import create_app
 from fullcycle.serving.launch import launch
 from fullcycle.workspace import Workspace
 
@@ -16,6 +16,8 @@ FOLDER = Path(__file__).resolve().parents[2]
 
 
 def make_app() -> ASGIApp:
+    """Imported only now, after `launch` has prepared the process."""
+    create_app = resolve_name("fullcycle.serving.app:create_app")
     return create_app(Workspace(FOLDER), ExportedRegistry(FOLDER))
 
 

@@ -1,5 +1,8 @@
 """A few rows take short cuts, which must lead where the long way does."""
 
+import subprocess
+import sys
+
 import numpy as np
 import polars as pl
 from hypothesis import given
@@ -32,3 +35,10 @@ def test_a_few_rows_are_typed_and_encoded_as_many_are(rows, missing):
     table = Table.fit(seen, COLUMNS, Train())
     quick, slow = (table.encode(each)["dense"] for each in (typed.head(len(rows)), typed))
     np.testing.assert_array_equal(quick, slow[: len(rows)])
+
+
+def test_numpy_is_not_imported_before_the_launch_has_limited_its_threads():
+    modules = "sys, fullcycle.cli.app, fullcycle.cli.serve, fullcycle.serving.standalone"
+    subprocess.run(
+        [sys.executable, "-c", f"import {modules}; assert 'numpy' not in sys.modules"], check=True
+    )
