@@ -36,7 +36,7 @@ def beside_peers(data, folder):
     rows.sample(10**6, replace=True, random_state=0, ignore_index=True).to_parquet(paths[1])
     tables = [pd.read_parquet(path) for path in paths]
     own = best_of(1, lambda: check_drift(*tables))
-    yield "Fullcycle", f"{own:.2f}", ""
+    yield "Fullcycle, first call", f"{own:.2f}", ""
     yield "Fullcycle, called again", f"{best_of(3, lambda: check_drift(*tables)):.2f}", ""
     peers = {"NannyML": ("nannyml_monitor.py", "drift"), "Evidently": ("evidently_drift.py",)}
     for name, script in peers.items():

@@ -35,7 +35,7 @@ def retrain(project: str, scheduled: bool = False) -> State | None:
                 return skipped(plan.reason or "No traffic yet.")
             reason = plan.reason
         emit(workspace, "retrain.started", {"reason": reason, "rows": snapshot(project)})
-        with _under_way(workspace):
+        with under_way(workspace):
             run_stages(workspace)
         decided = DeployReport.load(workspace)
         emit(workspace, f"retrain.{decided.decision}", decided.model_dump(mode="json"))
@@ -48,7 +48,7 @@ def was_cut_short(workspace: Workspace) -> bool:
 
 
 @contextmanager
-def _under_way(workspace: Workspace) -> Iterator[None]:
+def under_way(workspace: Workspace) -> Iterator[None]:
     """A run that fails has ended too. Only a signal or a crash leaves the mark."""
     write_text(_mark(workspace), "")
     try:

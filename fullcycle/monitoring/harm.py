@@ -16,7 +16,7 @@ from fullcycle.reports.monitor import Finding, Kind, Labelled
 from fullcycle.stats.estimate import figure
 
 # A needless retraining disturbs nobody and must pass the gate, so it takes less than an alert.
-_SIGN = 0.005
+SIGN_RISK = 0.005
 _RETRAIN = (
     "Retrain on the new labels: `fullcycle retrain` does it now, and `fullcycle up` by itself."
 )
@@ -34,8 +34,8 @@ def judge_labels(subject: Subject, seen: Outcomes) -> tuple[Labelled | None, Evi
     biases = [each for rows, now in runs.items() for each in standard.biases_of(task, now, rows)]
     audit, least = _audit(subject, seen), subject.workspace.params.monitor.min_harm
     signs = [
-        *map(_say_fall, _shown(falls, least, _SIGN)),
-        *map(_say_bias, _shown(biases, 1.5 * least, _SIGN)),
+        *map(_say_fall, _shown(falls, least, SIGN_RISK)),
+        *map(_say_bias, _shown(biases, 1.5 * least, SIGN_RISK)),
     ]
     labelled = Labelled(
         **dict(measured),

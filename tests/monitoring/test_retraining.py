@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from fullcycle import FullcycleError
+from fullcycle.flows.retrain import under_way, was_cut_short
 from fullcycle.monitoring.check import check
 from fullcycle.monitoring.history import History
 from fullcycle.monitoring.policy import Situation, decide
@@ -15,7 +16,7 @@ from fullcycle.release.registry import Registry
 from fullcycle.reports.monitor import Alert
 from fullcycle.workspace import Workspace
 from tests.monitoring.traffic import FLIPPED, send
-from tests.projects import Project, customers
+from tests.projects import Project, command, customers
 
 NOW = datetime.now(UTC)
 FAST = "--target", "churned", "--effort", "fast", "--set", "train.models=[linear]"
@@ -92,6 +93,13 @@ def test_old_rows_do_not_veto_a_model_of_traffic_that_has_changed_and_names_no_g
     assert decided["decision"] == "promoted"
 
 
+@pytest.mark.parametrize(("end", "again"), [(KeyboardInterrupt, True), (FullcycleError, False)])
+def test_a_retraining_is_run_again_if_it_was_stopped_but_not_if_it_failed(tmp_path, end, again):
+    with pytest.raises(end), under_way(Workspace(tmp_path)):
+        raise end("")
+    assert was_cut_short(Workspace(tmp_path)) == again
+
+
 def test_traffic_reaches_training_only_through_a_snapshot(project):
     send(project, customers(300, 1).with_columns(churned=pl.lit("maybe")), labelled=True)
     assert project.run_stages("collect").report("collect")["rows"] == 1500
@@ -120,4 +128,5 @@ def test_replay_compares_three_ways_and_leaves_the_project_alone(tmp_path):
     )
     with History.of(Workspace(tmp_path / "replay")) as history:
         assert [window.version for window in history.windows()][:2] == [1, 2]
+    assert "replay" not in command("git", "status", "--short", cwd=tmp_path).stdout
     assert "not a replay" in project.fullcycle("replay", "--into", ".", ok=False).stderr

@@ -12,7 +12,7 @@ from fullcycle.data.address import is_callable, is_path
 from fullcycle.data.traffic import Snapshot
 from fullcycle.errors import FullcycleError
 from fullcycle.flows.replay.script import Script
-from fullcycle.project.repository import set_up_repository
+from fullcycle.project.repository import DVC_FILES
 from fullcycle.storage import make_private_folder, replacing, write_text
 from fullcycle.workspace import Workspace
 
@@ -47,7 +47,8 @@ def copy_project(original: Workspace, folder: Path, script: Script) -> Workspace
             with replacing(folder / file.relative_to(original.root)) as scratch:
                 shutil.copyfile(file, scratch)
     copy = Workspace(make_private_folder(folder))
-    set_up_repository(folder, ["params.yaml", "dvc.yaml"])
+    # With a repository of its own, `git add` in the project would take it for a submodule.
+    write_text(folder / ".dvc/config", DVC_FILES[".dvc/config"] + "    no_scm = true\n")
     Snapshot(source_rows=script.source_rows).save(copy.labelled_traffic, pl.DataFrame())
     return copy
 
