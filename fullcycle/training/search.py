@@ -18,6 +18,9 @@ EQUAL, HOPELESS = 1.0, 2.5
 LEAST_SHARE = 0.08
 # With more dev rows than this, a loser stays in the race only if it is simpler than the leader.
 FEW_DEV_ROWS = 500
+# A recipe that removes this share of the loss is the better bet, even if dev rows are too few to
+# prove it. They are fewest just where recipes help most.
+LARGE_GAIN = 0.05
 
 
 @dataclass
@@ -83,7 +86,8 @@ class Search:
         plain, *tried = self._each([entries[0], *augmented], self.folds[:1])
         self.screened += tried
         best = min(tried, key=_cost)
-        kept = best if self.always_augment or self._lead(best, plain) > EQUAL else plain
+        large = best.cost.value < plain.cost.value * (1 - LARGE_GAIN)
+        kept = best if self.always_augment or large or self._lead(best, plain) > EQUAL else plain
         for recipe, each in zip(recipes, tried, strict=True):
             share = (plain.cost - each.cost) * (1 / (plain.cost.value or 1))
             gain = interval(share, self.units[plain.held])
