@@ -17,7 +17,7 @@ from fullcycle.schema.conform import conform, labels_in
 from fullcycle.schema.frames import as_frame
 
 JOINT = "+"
-REPEAT, WITHOUT_SUSPECTS = "repeat", "without_suspects"
+REPEAT, OVERSAMPLING, WITHOUT_SUSPECTS = "repeat", "oversampling", "without_suspects"
 # For each input, modules whose STEPS can be chained, and transforms that work on whole tables.
 _CHAINS = {
     "image": "fullcycle.augmentation.images",
@@ -56,8 +56,11 @@ def transform(recipe: str, kind: str, home: Path) -> Transform:
         return partial(_own, recipe, resolve_callable(recipe, home))
     chain, whole = import_module(_CHAINS[kind]), _WHOLE.get(kind, {})
     names = [name.strip() for name in recipe.split(JOINT)]
+    known = [*chain.STEPS, *whole, REPEAT, OVERSAMPLING, WITHOUT_SUSPECTS]
     for name in names:
-        require_known(name, [REPEAT, *whole, *chain.STEPS], f"{kind} transform", "augment.recipes")
+        require_known(name, known, f"{kind} transform", "augment.recipes")
+        if name in (OVERSAMPLING, WITHOUT_SUSPECTS):
+            raise FullcycleError(f"augment.recipes: {name} cannot be chained. List it by itself.")
     steps = [chain.STEPS[name] for name in names if name in chain.STEPS]
 
     def apply(rows: pl.DataFrame, context: Context) -> pl.DataFrame:

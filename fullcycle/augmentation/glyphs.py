@@ -1,6 +1,8 @@
 """Pictures of the class names, drawn from nothing, for reading characters."""
 
 import io
+import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -14,6 +16,8 @@ from fullcycle.inputs.decoding import read_image
 
 SYSTEM_FONTS = ("/usr/share/fonts", "/System/Library/Fonts", "/Library/Fonts", "C:/Windows/Fonts")
 _DRAWN_SIZE = 48
+# These fonts put other shapes in the places of letters.
+_PICTOGRAMS = re.compile(r"symbol|ding|webd|marlett|d050000l", re.IGNORECASE)
 
 Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 
@@ -23,7 +27,9 @@ def glyphs(rows: pl.DataFrame, context: Context) -> pl.DataFrame:
     (column,), given = context.columns("image"), context.settings.fonts
     folders = (context.home / given,) if given else tuple(map(Path, SYSTEM_FONTS))
     if given and not _installed(folders):
-        raise FullcycleError(f"augment.fonts: {folders[0]} has no .ttf or .otf file. Add some.")
+        raise FullcycleError(
+            f"augment.fonts: {folders[0]} has no readable .ttf or .otf file. Add some."
+        )
     made = []
     for content, label in rows.select(column, context.schema.task.targets[0]).iter_rows():
         shapes = _shapes(str(label), folders)
@@ -71,8 +77,10 @@ def _draw(text: str, font: Font) -> Image.Image:
 
 @cache
 def _installed(folders: tuple[Path, ...]) -> list[Font]:
-    files = sorted(file for folder in folders for file in folder.rglob("*.[ot]tf"))
-    try:
-        return [ImageFont.truetype(file, _DRAWN_SIZE) for file in files]
-    except OSError as error:
-        raise FullcycleError(f"A font cannot be read ({error}). Set augment.fonts.") from None
+    files = sorted(file for folder in folders for file in folder.rglob("*.[otOT][tT][fF]"))
+    fonts: list[Font] = []
+    for file in files:
+        if not _PICTOGRAMS.search(file.stem):
+            with suppress(OSError):  # a bitmap font, such as emoji, has one size only
+                fonts.append(ImageFont.truetype(file, _DRAWN_SIZE))
+    return fonts

@@ -8,21 +8,17 @@ from pkgutil import resolve_name
 
 import numpy as np
 import polars as pl
-from pydantic import TypeAdapter, ValidationError
 
-from fullcycle.analysis.slices.rules import matches
-from fullcycle.augmentation.catalogue import JOINT, default_recipes, transform
+from fullcycle.augmentation.aim import aimed
+from fullcycle.augmentation.catalogue import JOINT, OVERSAMPLING, default_recipes, transform
 from fullcycle.augmentation.context import Context
 from fullcycle.augmentation.oversampling import oversample
 from fullcycle.augmentation.parts import parts
-from fullcycle.errors import FullcycleError, require_known
 from fullcycle.inputs import fit_input, input_name
 from fullcycle.params import Params
 from fullcycle.reports.augment import Recipe
-from fullcycle.reports.slices import Condition
 from fullcycle.schema.columns import UNIT, Schema
 
-OVERSAMPLING = "oversampling"
 # By default, copies bring the rows up to about this many, within these limits.
 WANTED_ROWS = {"image": 10_000, "signal": 2_000, "audio": 3_000}
 MOST_COPIES, MOST_PHOTO_COPIES = 10, 1
@@ -50,15 +46,15 @@ class Augmenter:
             return self.rows[self._rare_copies]
         change, settings, made = transform(name, self._kind, self.home), self.params.augment, []
         for number, part in enumerate(parts(self.rows[UNIT].to_numpy())):
-            if len(sources := np.tile(part[self._aimed[part]], self._copies)):
+            if len(sources := part[self._aimed[part]]):
                 rng = np.random.default_rng([settings.seed, number, *name.encode()])
-                context = Context(self.schema, settings, self.home, rng, self.rows[part])
-                made.append(change(self.rows[sources], context))
+                context = Context(self.schema, settings, self.home, rng, self.rows[sources])
+                made.append(change(self.rows[np.tile(sources, self._copies)], context))
         return pl.concat(made)
 
     def describe(self, name: str, made: pl.DataFrame) -> Recipe:
         recipe = Recipe(name=file_name(name), rows=made.height)
-        if _SYNTHESISERS & set(name.split(JOINT)):
+        if _SYNTHESISERS & set(recipe.name.split(JOINT)):
             measure = resolve_name("fullcycle.augmentation.fidelity:fidelity")
             features = [column.name for column in self.schema.features]
             recipe.fidelity = measure(self.rows.filter(self._aimed), made, features)
@@ -92,31 +88,7 @@ class Augmenter:
 
     @cached_property
     def _aimed(self) -> np.ndarray:
-        settings, task = self.params.augment, self.schema.task
-        aimed = matches(self._conditions(), self.rows)
-        if settings.classes:
-            memberships = task.probabilities(task.encode(self.rows))
-            for name in settings.classes:
-                require_known(name, list(memberships), "class", "augment.classes")
-            aimed &= np.any([memberships[name] for name in settings.classes], axis=0)
-        if not aimed.any():
-            raise FullcycleError(
-                "No training row fits augment.where and augment.classes. Widen them."
-            )
-        return aimed
-
-    def _conditions(self) -> list[Condition]:
-        try:
-            conditions = TypeAdapter(list[Condition]).validate_python(self.params.augment.where)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise FullcycleError(
-                f"augment.where: {problem['loc'][-1]}: {problem['msg']}. "
-                "Write conditions such as {column: plan, test: equals, value: basic}."
-            ) from None
-        for condition in conditions:
-            require_known(condition.column, self.schema.source_names, "column", "augment.where")
-        return conditions
+        return aimed(self.rows, self.schema, self.params)
 
 
 def file_name(recipe: str) -> str:

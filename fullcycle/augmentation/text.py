@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from fullcycle.augmentation.context import Context
+from fullcycle.errors import FullcycleError
 
 Step = Callable[[list[str], Context], list[str]]
 
@@ -55,7 +56,12 @@ def apply(steps: Sequence[Step], rows: pl.DataFrame, context: Context) -> pl.Dat
             words = step(words, context)
         return "".join(words).strip()
 
+    if not (names := context.columns("text")):
+        raise FullcycleError(
+            f"augment.recipes: {steps[0].__name__} needs a text feature, and there is none. "
+            "Take it off the list."
+        )
     return rows.with_columns(
         pl.Series(name, [text and rewrite(text) for text in rows[name]], pl.String)
-        for name in context.columns("text")
+        for name in names
     )
