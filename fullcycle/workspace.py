@@ -151,6 +151,11 @@ class Workspace:
         return self.cache / "linked-files"
 
     @property
+    def sandbox(self) -> Path:
+        """The clone in which `improve` runs. `home` knows it by its place among DVC's own."""
+        return self.home / ".dvc" / "tmp" / "exps" / "improve"
+
+    @property
     def improvements(self) -> Path:
         """The trials of `improve`, which must leave the working tree as it is."""
         return self.cache / "improve.json"

@@ -8,10 +8,9 @@ from typer import Option
 
 from fullcycle.cli.output import AsJson, print_json, print_table, say
 from fullcycle.flows.improve import run_improve
-from fullcycle.project.settings import SettingsFile
+from fullcycle.project.settings import write_settings
 from fullcycle.reports.improve import ImproveReport, Trial
 from fullcycle.stats.estimate import figure
-from fullcycle.storage import write_text
 from fullcycle.workspace import Workspace
 
 
@@ -22,20 +21,19 @@ def improve(
 ) -> None:
     """Try the diagnosis's remedies as DVC experiments, and keep those that clearly gain."""
     workspace = Workspace.find()
-    print(f"Running up to {workspace.params.improve.trials} trials.", file=sys.stderr)
-    report = run_improve(
-        workspace, restart, lambda trial: print(*_row(trial), sep=" | ", file=sys.stderr)
-    )
+    budget = workspace.params.improve.trials
+    print(f"Running the project as it is, then up to {budget} trials.", file=sys.stderr)
+    report = run_improve(workspace, restart, _announce)
     if apply and report.winners:
-        settings = SettingsFile(workspace.root / "params.yaml")
-        for key, value in report.winners.items():
-            settings.set(key, value)
-        settings.checked()
-        write_text(workspace.root / "params.yaml", settings.text())
+        write_settings(workspace.root / "params.yaml", report.winners)
     if as_json:
         print_json(report.model_dump() | {"winners": report.winners, "applied": apply})
     else:
-        _describe(report, apply)
+        _describe(report, apply, budget)
+
+
+def _announce(trial: Trial) -> None:
+    print(*filter(None, [trial.experiment, *_row(trial)]), sep=" | ", file=sys.stderr)
 
 
 def _row(trial: Trial) -> tuple[str, ...]:
@@ -46,7 +44,7 @@ def _row(trial: Trial) -> tuple[str, ...]:
     return trial.finding, remedy, gain, "yes" if trial.kept else "no"
 
 
-def _describe(report: ImproveReport, applied: bool) -> None:
+def _describe(report: ImproveReport, applied: bool, budget: int) -> None:
     if report.trials:
         say()
         print_table(
@@ -54,10 +52,12 @@ def _describe(report: ImproveReport, applied: bool) -> None:
         )
     if report.winners:
         before, after = figure(report.start_score or 0), figure(report.best_score or 0)
-        say(f"\nHeld-out {report.metric} went from {before} to {after}.", "bold")
+        say(f"\nHeld-out {report.metric} went from {before} to {after}, in {report.best}.", "bold")
         say("Run `dvc repro` to test it." if applied else "Add --apply to write it to params.yaml.")
     else:
         say("\nNo change of settings gained beyond noise.", "bold")
+    if len(report.trials) >= budget:
+        say("The budget is spent. To go on, raise improve.trials.")
     if report.for_people:
         say("\nWhat only you can do", "bold")
         print_table(None, [("-", step) for step in report.for_people])

@@ -6,7 +6,7 @@ from fullcycle.cli.output import AsJson, print_json, say
 from fullcycle.flows.cycle import report_to
 from fullcycle.flows.progress import Progress
 from fullcycle.flows.retrain import retrain as retrain_flow
-from fullcycle.flows.server import outage_named
+from fullcycle.flows.server import prefect_server
 from fullcycle.reports.deploy import DeployReport
 from fullcycle.workspace import Workspace
 
@@ -16,7 +16,7 @@ def retrain(as_json: AsJson = False) -> None:
     workspace = Workspace.find()
     _ = workspace.params  # refuse a bad setting before Prefect starts
     report_to(_Lines())
-    with outage_named():
+    with prefect_server():
         retrain_flow(str(workspace.root))
     decided = DeployReport.load(workspace)
     if as_json:

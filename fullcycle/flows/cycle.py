@@ -10,7 +10,7 @@ from prefect.futures import PrefectFuture
 
 from fullcycle.flows.dvc import dvc, stage_graph, stop_all
 from fullcycle.flows.progress import Progress
-from fullcycle.flows.server import outage_named
+from fullcycle.flows.server import prefect_server
 from fullcycle.flows.turns import skipped, turn
 from fullcycle.workspace import Workspace
 
@@ -22,7 +22,7 @@ def report_to(progress: Progress) -> None:
     _progress.set(progress)
 
 
-@outage_named()
+@prefect_server()
 def run_cycle(workspace: Workspace, progress: Progress) -> None:
     report_to(progress)
     cycle(str(workspace.root))

@@ -1,48 +1,53 @@
-"""Runs trials as DVC experiments, in temporary copies of the project."""
+"""Runs trials as DVC experiments."""
 
-import json
+import re
 import secrets
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from dvc.api import DVCFileSystem
 from dvc.exceptions import DvcException
+from dvc.repo import Repo
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from fullcycle.errors import FullcycleError
 from fullcycle.flows.dvc import dvc
+from fullcycle.flows.sandbox import bring_home
 from fullcycle.improvement.loop import Result
 from fullcycle.improvement.results import NEEDED, read_result
+from fullcycle.project.settings import write_settings
 from fullcycle.workspace import Workspace
+
+# What the failed stage said, between the earlier stages' output and DVC's own complaint.
+_STAGE_ERROR = re.compile(r"^Error: (.*?)^ERROR: ", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Experiments:
     workspace: Workspace
-
-    def __post_init__(self) -> None:
-        for name in ("params.yaml", "dvc.yaml"):
-            known = ["git", "cat-file", "-e", f"HEAD:./{name}"]
-            if subprocess.run(known, cwd=self.workspace.root, capture_output=True).returncode:
-                raise FullcycleError(
-                    f"DVC experiments start from a commit, and none has {name}. Commit the project "
-                    "once: git add params.yaml dvc.yaml contract.json .dvc && git commit"
-                )
+    copy: Path
+    """The project's folder in the sandbox."""
 
     def run(self, settings: dict[str, Any]) -> str:
-        return experiment(str(self.workspace.root), settings)
+        file = self.copy / "params.yaml"
+        start = file.read_bytes()
+        try:
+            write_settings(file, settings)
+            name = experiment(str(self.copy), settings)
+        finally:
+            file.write_bytes(start)
+        bring_home(self.workspace, name)
+        return name
 
     def result(self, experiment: str) -> Result:
         with TemporaryDirectory() as folder:
             try:
-                files = DVCFileSystem(str(self.workspace.root), rev=experiment)
-                for name in NEEDED:
-                    Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-                    files.get_file(name, str(Path(folder, name)))
+                with Repo(str(self.workspace.root)) as repo, repo.switch(experiment):
+                    for name in NEEDED:
+                        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                        repo.dvcfs.get_file(f"/{name}", str(Path(folder, name)))
             except (DvcException, OSError) as error:
                 raise FullcycleError(
                     f"The experiment {experiment} cannot be read ({error}). "
@@ -51,23 +56,12 @@ class Experiments:
             return read_result(Workspace(Path(folder)))
 
 
-@task(cache_policy=NO_CACHE)
+@task(cache_policy=NO_CACHE, task_run_name="trial {settings}")
 def experiment(project: str, settings: dict[str, Any]) -> str:
     name = f"improve-{secrets.token_hex(3)}"
-    # `++` also sets what params.yaml leaves at its default.
-    changes = [
-        f"--set-param=params.yaml:++{key}={_hydra(value)}" for key, value in settings.items()
-    ]
-    dvc(Path(project), "exp", "run", "--temp", "--name", name, *changes, "analyze")
+    try:
+        dvc(Path(project), "exp", "run", "--name", name, "analyze")
+    except FullcycleError as error:
+        found = _STAGE_ERROR.search(str(error))
+        raise FullcycleError(found[1].strip() if found else str(error)) from None
     return name
-
-
-def _hydra(value: Any) -> str:
-    """DVC reads overrides in Hydra's grammar: JSON, but for bare keys and plainer strings."""
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{key}:{_hydra(each)}" for key, each in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ",".join(map(_hydra, value)) + "]"
-    if isinstance(value, str):
-        return "'" + value.replace("'", r"\'").replace("${", r"\${") + "'"
-    return json.dumps(value)

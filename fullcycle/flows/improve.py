@@ -9,8 +9,10 @@ from prefect import flow
 
 from fullcycle.flows.dvc import stop_all
 from fullcycle.flows.experiments import Experiments
-from fullcycle.flows.server import outage_named
+from fullcycle.flows.sandbox import require_commit, sandbox
+from fullcycle.flows.server import prefect_server
 from fullcycle.improvement.loop import search
+from fullcycle.improvement.pins import check_pins
 from fullcycle.reports.improve import ImproveReport, Trial
 from fullcycle.stages.fingerprints import fingerprints
 from fullcycle.stages.unseen import UNSEEN
@@ -20,24 +22,26 @@ from fullcycle.workspace import Workspace
 _listener: ContextVar[Callable[[Trial], None]] = ContextVar("listener")
 
 
-@outage_named()
 def run_improve(
     workspace: Workspace, restart: bool, on_trial: Callable[[Trial], None]
 ) -> ImproveReport:
-    Experiments(workspace)  # refuse before Prefect starts
+    # Refuse before Prefect starts.
+    check_pins(workspace.params)
+    require_commit(workspace.root)
     if restart:
         workspace.improvements.unlink(missing_ok=True)
     _listener.set(on_trial)
-    return improve(str(workspace.root))
+    with prefect_server():
+        return improve(str(workspace.root))
 
 
 @flow(name="fullcycle-improve")
 def improve(project: str) -> ImproveReport:
     workspace = Workspace(Path(project))
-    lab, path = Experiments(workspace), workspace.improvements
-    with locked(workspace.cache / "run.lock", f"Another run is in progress in {project}."):
+    busy = f"Another run is in progress in {project}."
+    with locked(workspace.cache / "run.lock", busy), sandbox(workspace) as copy:
+        lab, path, inputs = Experiments(workspace, copy), workspace.improvements, _inputs(workspace)
         try:
-            inputs = _inputs(workspace)
             if not (path.exists() and (report := ImproveReport.read(path)).inputs == inputs):
                 start = lab.run({})
                 report = ImproveReport(

@@ -1,13 +1,13 @@
 """Choose a remedy, train, compare, diagnose again."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import reduce
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
 
 from fullcycle.errors import FullcycleError
+from fullcycle.improvement.pins import allowed
 from fullcycle.improvement.remedies import remedies
 from fullcycle.params import Params
 from fullcycle.reports.analyze import AnalyzeReport
@@ -15,11 +15,13 @@ from fullcycle.reports.improve import ImproveReport, Remedy, Trial
 from fullcycle.reports.train import TrainReport
 from fullcycle.stats.estimate import Estimate
 from fullcycle.stats.intervals import interval
+from fullcycle.stats.measure import Measure
 from fullcycle.tasks import Task
 
 # The chance, over the whole search, of keeping a change that gains nothing.
 FALSE_GAIN_RATE = 0.05
 LEAST_GAIN = 0.002
+MOST_STEPS_FOR_PEOPLE = 4
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,17 @@ class Result:
     def score(self) -> float | None:
         return self.task.score(self.trained.metric, self.truth, self.scores)
 
+    @property
+    def cost(self) -> Measure:
+        return self.task.cost(self.trained.metric, self.truth, self.scores)
+
+    def among(self, other: "Result") -> "Result":
+        """On the rows that `other` held out too, in the order of the source."""
+        rows, at, _ = np.intersect1d(self.rows, other.rows, return_indices=True)
+        return replace(
+            self, rows=rows, units=self.units[at], truth=self.truth[at], scores=self.scores[at]
+        )
+
 
 class Laboratory(Protocol):
     def run(self, settings: dict[str, Any]) -> str:
@@ -58,14 +71,10 @@ def search(
     best, budget = lab.result(report.best), start.params.improve.trials
     _summarise(report, start, best)
     while len(report.trials) < budget:
-        offered = (
-            _allowed(each, best.params)
-            for each in choose(best.diagnosis, best.trained, best.params)
-        )
-        tried = [trial.settings for trial in report.trials]
-        if not (
-            remedy := next((r for r in offered if r.settings and r.settings not in tried), None)
-        ):
+        offered = choose(best.diagnosis, best.trained, best.params)
+        tried = [{}, *(trial.settings for trial in report.trials)]
+        untried = (r for each in offered if (r := allowed(each, best.params)).settings not in tried)
+        if not (remedy := next(untried, None)):
             return
         trial = Trial(**dict(remedy), experiment=None)
         try:
@@ -83,34 +92,12 @@ def search(
 
 def gain(best: Result, other: Result, trials: int) -> Estimate:
     """On the rows that both held out, with an interval wide enough for this many trials."""
-    _, ours, theirs = np.intersect1d(best.rows, other.rows, return_indices=True)
-    before, after = (
-        each.task.cost(best.trained.metric, each.truth[at], each.scores[at])
-        for each, at in ((best, ours), (other, theirs))
-    )
-    share = (before - after) * (1 / (before.value or 1))
-    return interval(share, best.units[ours], confidence=1 - 2 * FALSE_GAIN_RATE / trials)
-
-
-def _allowed(remedy: Remedy, params: Params) -> Remedy:
-    """Without what is pinned, and what is so already. Half a recipe would mean something else."""
-    current, pins = params.model_dump(by_alias=True), [f"{pin}." for pin in params.improve.pin]
-    changes = {
-        key: value
-        for key, value in remedy.settings.items()
-        if reduce(dict.__getitem__, key.split("."), current) != value
-    }
-    pinned = {key for key in changes if f"{key}.".startswith(tuple(pins))}
-    if any(key.startswith("augment.") for key in pinned):
-        changes = {}
-    return remedy.model_copy(
-        update={"settings": {k: changes[k] for k in changes if k not in pinned}}
-    )
+    before, after = best.among(other), other.among(best)
+    share = (before.cost - after.cost) * (1 / (before.cost.value or 1))
+    return interval(share, before.units, confidence=1 - 2 * FALSE_GAIN_RATE / trials)
 
 
 def _summarise(report: ImproveReport, start: Result, best: Result) -> None:
-    report.start_score, report.best_score = start.score, best.score
-    steps = best.diagnosis.next_steps
-    report.for_people = [f"{step.action} {step.evidence}" for step in steps if not step.settings][
-        :4
-    ]
+    report.start_score, report.best_score = start.among(best).score, best.among(start).score
+    steps = [step for step in best.diagnosis.next_steps if not step.settings]
+    report.for_people = [f"{s.action} {s.evidence}" for s in steps[:MOST_STEPS_FOR_PEOPLE]]

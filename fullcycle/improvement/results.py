@@ -3,17 +3,19 @@
 import polars as pl
 
 from fullcycle.analysis.held_out import HeldOut
+from fullcycle.augmentation.catalogue import WITHOUT_SUSPECTS
 from fullcycle.bundle import MANIFEST, Manifest
 from fullcycle.improvement.loop import Result
 from fullcycle.reports.analyze import AnalyzeReport
 from fullcycle.reports.train import TrainReport
 from fullcycle.schema.columns import ROW, UNIT
-from fullcycle.workspace import Workspace
+from fullcycle.workspace import Side, Workspace
 
 NEEDED = [
     *("params.yaml", "reports/train.json", "reports/analyze.json", "artifacts/held_out.npz"),
     *("artifacts/train.parquet", "artifacts/dev.parquet", f"artifacts/candidate/{MANIFEST}"),
 ]
+_SIDES: tuple[Side, Side] = "train", "dev"
 
 
 def read_result(workspace: Workspace) -> Result:
@@ -21,15 +23,22 @@ def read_result(workspace: Workspace) -> Result:
         Manifest.read(workspace.candidate / MANIFEST).data.task,
         HeldOut.read(workspace.held_out),
     )
-    sides = [workspace.split("train"), workspace.split("dev")]
-    rows = pl.read_parquet(sides, columns=[ROW, UNIT, *task.targets], glob=False)[held.positions]
+    train, dev = (
+        pl.read_parquet(workspace.split(side), columns=[ROW, UNIT, *task.targets], glob=False)
+        for side in _SIDES
+    )
+    trained = TrainReport.load(workspace)
+    # Suspects were judged by the other train rows' labels, which would flatter their scores.
+    cleaned = any(each.kept and each.name == WITHOUT_SUSPECTS for each in trained.augmentation)
+    fair = held.positions >= (train.height if cleaned else 0)
+    rows = pl.concat([train, dev])[held.positions[fair]]
     return Result(
         params=workspace.params,
         task=task,
         rows=rows[ROW].to_numpy(),
         units=rows[UNIT].to_numpy(),
         truth=task.encode(rows),
-        scores=held.scores,
-        trained=TrainReport.load(workspace),
+        scores=held.scores[fair],
+        trained=trained,
         diagnosis=AnalyzeReport.load(workspace),
     )

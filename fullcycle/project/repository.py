@@ -13,6 +13,7 @@ DVC_FILES = {
     ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
     ".dvcignore": "__pycache__\n",
 }
+IDENTITY = ["-c", "user.name=Fullcycle", "-c", "user.email=fullcycle@localhost"]
 
 
 def require_git() -> None:
@@ -29,7 +30,7 @@ def set_up_repository(folder: Path, written: list[str]) -> bool:
     if _git(folder, "check-ignore", "-q", "dvc.yaml").returncode == 1 or (folder / ".git").exists():
         return False
     has_identity = _git(folder, "var", "GIT_COMMITTER_IDENT").returncode == 0
-    identity = [] if has_identity else ["-c", "user.name=Fullcycle", "-c", "user.email="]
+    identity = [] if has_identity else IDENTITY
     for arguments in (
         ["init", "--quiet"],
         ["add", "--force", "--", *written, *added],

@@ -11,6 +11,7 @@ from ruamel.yaml.error import YAMLError
 
 from fullcycle.errors import FullcycleError
 from fullcycle.params import Params
+from fullcycle.storage import write_text
 
 
 class SettingsFile:
@@ -53,10 +54,19 @@ class SettingsFile:
         # DVC cannot read an unquoted date.
         self.set(key.strip(), text if hasattr(value, "isoformat") else value)
 
-    def checked(self) -> Params:
-        return Params.parse(YAML(typ="safe").load(self.text()), origin="init")
+    def checked(self, origin: str = "init") -> Params:
+        return Params.parse(YAML(typ="safe").load(self.text()), origin)
 
     def text(self) -> str:
         stream = io.StringIO()
         self._yaml.dump(self._document, stream)
         return stream.getvalue()
+
+
+def write_settings(path: Path, changes: dict[str, Any]) -> None:
+    """`changes` have dotted names. The file stays as it is unless the result is valid."""
+    settings = SettingsFile(path)
+    for key, value in changes.items():
+        settings.set(key, value)
+    settings.checked(path.name)
+    write_text(path, settings.text())

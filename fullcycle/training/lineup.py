@@ -24,6 +24,11 @@ def family_of(name: str) -> str:
     return first if first in FAMILIES else learner
 
 
+def families_tried(report: TrainReport) -> list[str]:
+    found = (family_of(name) for each in report.leaderboard for name in each.members)
+    return [family for family in dict.fromkeys(found) if family != BASELINE]
+
+
 def _section(name: str) -> str:
     """Where a network's settings are. The user's own builder reads those of `mlp`."""
     return family_of(name) if family_of(name) in FAMILIES else "mlp"
@@ -92,7 +97,7 @@ def reference_settings(setup: Setup, report: TrainReport) -> tuple[list[str], di
     problem, usual = setup.problem, Train()
     strong = ["linear"] * any(view in problem.views.makers for view in ("terms", "convolutions"))
     strong += ["boosting"] * ("boosting" in problem.input.default_families("fast", problem.rows))
-    tried = list(dict.fromkeys(family_of(name) for s in report.leaderboard for name in s.members))
+    tried = families_tried(report)
     families: list[str] = []
     settings: dict[str, Any] = {}
     for family in strong or ["forest"]:
@@ -105,5 +110,5 @@ def reference_settings(setup: Setup, report: TrainReport) -> tuple[list[str], di
             families.append(family)
             settings |= resets
     if new := [family for family in families if family not in tried]:
-        settings["train.models"] = [*(family for family in tried if family != BASELINE), *new]
+        settings["train.models"] = [*tried, *new]
     return families, settings

@@ -3,12 +3,18 @@ from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
+import pytest
 from scipy.special import expit
 
 import fullcycle
+from fullcycle.errors import FullcycleError
 from fullcycle.improvement.loop import Result, search
+from fullcycle.improvement.pins import check_pins
+from fullcycle.improvement.remedies import remedies
 from fullcycle.params import Params
+from fullcycle.project.repository import IDENTITY
 from fullcycle.reports.improve import ImproveReport, Remedy
+from fullcycle.reports.slices import Condition
 from fullcycle.tasks import Binary
 from tests.projects import Project, command
 
@@ -55,18 +61,51 @@ def test_pinned_settings_are_left_alone_and_the_budget_holds():
     assert {key for settings in lab.asked for key in settings} == {"train.seed"}
 
 
+def test_a_misspelt_pin_is_refused():
+    check_pins(EqualModels(0, pin=["train.models", "train.forest", "augment"]).params)
+    with pytest.raises(FullcycleError, match=r"Did you mean 'train\.models'"):
+        check_pins(EqualModels(0, pin=["train.model"]).params)
+
+
+def test_high_variance_in_text_calls_for_transfer_distortions_and_weight_on_weak_slices():
+    def weak(column):
+        condition = Condition(column=column, test="within", up_to=20)
+        return SimpleNamespace(columns=[column], conditions=[condition], rule=str(condition))
+
+    diagnosis = SimpleNamespace(
+        verdict="high_variance",
+        next_steps=[],
+        importance=[],
+        labels=SimpleNamespace(suspects=0),
+        slices=[weak("age"), weak("text (length)")],
+    )
+    linear = SimpleNamespace(members=["linear"])
+    trained = SimpleNamespace(
+        input="text", features=["text"], augmentation=[], leaderboard=[linear], chosen=linear
+    )
+    params = Params.parse({"data": {"source": "x", "sensitive": ["age"]}})
+    _, transfer, slips, _, weight = remedies(diagnosis, trained, params)
+    assert transfer.settings == {"train.models": ["linear", "pretrained"]}
+    assert "misspell" in slips.settings["augment.recipes"][0]
+    assert weight.finding == "weak where text (length) <= 20"
+
+
 def test_improve_mends_an_underfit_model_and_changes_nothing_until_asked(tmp_path):
     rng = np.random.default_rng(0)
     a, b = rng.normal(size=(2, 1500))
     rows = pl.DataFrame({"a": a, "b": b, "y": 4 * a * b + rng.logistic(size=1500) > 0})
-    project = Project.init(tmp_path, rows, "--effort", "fast", "--set", "improve.trials=1")
+    command("git", "init", cwd=tmp_path)
     (tmp_path / ".gitignore").write_text("data.csv\n")
+    project = Project.init(tmp_path / "ml", rows, "--effort", "fast", "--set", "improve.trials=1")
+    assert "Commit the project" in project.fullcycle("improve", ok=False).stderr
+    command("git", "add", ".", cwd=tmp_path)
+    command("git", *IDENTITY, "commit", "--message", "Start", cwd=tmp_path)
     project.set("train.models", ["linear"])
 
     def tree():
-        return command("git", "status", "--short", cwd=tmp_path).stdout, (
-            tmp_path / "params.yaml"
-        ).read_text()
+        """Not even for a moment may it be otherwise, since a kill can come at any moment."""
+        asked = [command("git", each, cwd=tmp_path).stdout for each in ("status", "reflog")]
+        return asked, (project.root / "params.yaml").stat().st_mtime_ns
 
     before = tree()
     (trial,) = json.loads(project.fullcycle("improve", "--json").stdout)["trials"]
@@ -78,4 +117,4 @@ def test_improve_mends_an_underfit_model_and_changes_nothing_until_asked(tmp_pat
     applied = json.loads(project.fullcycle("improve", "--apply", "--json").stdout)
     assert applied["trials"] == [trial], "it resumed instead of starting again"
     assert project.run_stages().report("evaluate")["test"]["roc_auc"] > 0.8
-    assert fullcycle.load(tmp_path).predict(rows).height == 1500
+    assert fullcycle.load(project.root).predict(rows).height == 1500

@@ -1,12 +1,17 @@
+from types import SimpleNamespace
+
 import numpy as np
 import polars as pl
 import pytest
+from PIL import Image, ImageFont
 
+from fullcycle.augmentation import images
 from fullcycle.augmentation.catalogue import SUGGESTED
 from fullcycle.augmentation.parts import parts
 from fullcycle.augmentation.recipes import Augmenter
 from fullcycle.data.collection import collect
 from fullcycle.errors import FullcycleError
+from fullcycle.improvement.results import read_result
 from fullcycle.inputs import fit_input
 from fullcycle.params import Params
 from fullcycle.schema.columns import ROW, UNIT
@@ -74,6 +79,50 @@ def test_a_recipe_can_be_aimed_at_a_class_and_a_slice(tmp_path):
     assert set(made["y", "colour"].rows()) == {("yes", "red")}
 
 
+def test_synthesis_stays_in_the_slice_that_it_is_aimed_at(tmp_path):
+    where = [{"column": "colour", "test": "equals", "value": "red"}]
+    assert set(augmenter(tmp_path, "table", where=where).make("synthesise")["colour"]) == {"red"}
+
+
+def test_a_recipe_can_be_aimed_at_what_the_diagnosis_measures(tmp_path):
+    where = [{"column": "review (length)", "test": "within", "up_to": 40}]
+    maker = augmenter(tmp_path, "text", where=where)
+    lengths = fit_input(maker.rows, maker.schema, maker.params.train).summarise(maker.rows)
+    short = maker.rows.filter(lengths["review (length)"] <= 40)
+    assert 0 < short.height < maker.rows.height
+    assert set(maker.make("repeat")[ROW]) == set(short[ROW])
+
+
+@pytest.mark.parametrize(
+    ("recipe", "where", "message"),
+    [
+        ("misspell", [], "needs a text feature"),
+        ("repeat+oversampling", [], "cannot be chained"),
+        ("repeat", [{"column": "size", "test": "within", "below": 3}], "no key 'below'"),
+        ("repeat", [{"column": "size", "test": "equals", "value": "big"}], "does not suit"),
+        ("repeat", [{"column": "size", "test": "equals", "value": -99}], "No training row fits"),
+    ],
+)
+def test_settings_that_cannot_apply_are_refused(tmp_path, recipe, where, message):
+    with pytest.raises(FullcycleError, match=message):
+        augmenter(tmp_path, "table", where=where).make(recipe)
+
+
+def test_a_chain_of_warps_is_made_at_once_so_turning_back_loses_nothing():
+    picture = Image.fromarray(np.random.default_rng(0).integers(256, size=(9, 14, 3), dtype="u1"))
+    draft = images.Draft(picture)
+    for turn in (10, -10):
+        images.rotate(draft, SimpleNamespace(within=lambda reach, turn=turn: turn))
+    assert np.array_equal(draft.finished(), picture)
+
+
+def test_a_font_that_cannot_be_read_is_passed_over(tmp_path):
+    (tmp_path / "fonts").mkdir()
+    (tmp_path / "fonts/emoji.ttf").write_bytes(b"no font")
+    (tmp_path / "fonts/plain.ttf").write_bytes(ImageFont.load_default(10).font_bytes)
+    assert augmenter(tmp_path, "image", fonts="fonts", copies=1).make("glyphs").height == 90
+
+
 def test_the_users_generator_is_typed_and_its_mistakes_are_named(tmp_path):
     (tmp_path / "make.py").write_text(
         "def heavier(rows, rng):\n    return rows.with_columns(weight=rows['weight'] + 1)\n"
@@ -93,9 +142,14 @@ def test_the_rows_left_out_as_suspects_are_the_flipped_ones(tmp_path):
         churned=(pl.col("age") > 45) ^ (pl.int_range(pl.len()) % 10 == 0)
     )
     options = ["--set", "augment.recipes=[without_suspects]", "--set", "validate.allow=[age]"]
+    options += ["--set", "augment.always=true"]
     project = Project.init(tmp_path, rows, "--effort", "fast", *options)
     project.run_stages("collect", "validate", "split", "augment", "train")
     dropped = pl.read_parquet(project.workspace.recipes / "without_suspects.parquet")
     assert dropped.height > 60
     assert (dropped[ROW] % 10 == 0).mean() > 0.85
     assert project.report("train")["augmentation"][0]["name"] == "without_suspects"
+    project.run_stages("analyze")
+    dev = pl.read_parquet(project.workspace.split("dev"))
+    assert project.report("train")["folds"] > 1
+    assert set(read_result(project.workspace).rows) == set(dev[ROW]), "only they are clear of it"
