@@ -104,7 +104,7 @@ class Pretrained(Section):
     learning_rate: PositiveFloat = 1e-4
     """Adam's highest step size in fine-tuning."""
     epochs: Count | None = None
-    """The most passes over the data in fine-tuning."""
+    """The most passes over the data, in fine-tuning or for the network that reads many texts."""
 
 
 class Threshold(Section):

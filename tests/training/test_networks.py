@@ -95,16 +95,22 @@ def test_a_pretrained_image_network_takes_a_head_or_is_fine_tuned(tmp_path, monk
     assert sum(embedded) == 10
 
 
-def test_pretrained_text_knows_words_it_was_not_taught_and_works_offline(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("many", "head"), [(1000, "pretrained"), (10, "pretrained (network)")])
+def test_pretrained_text_knows_words_it_was_not_taught_and_works_offline(
+    tmp_path, monkeypatch, many, head
+):
+    monkeypatch.setattr("fullcycle.training.transfer.heads.MANY_TEXTS", many)
     nouns = {"animal": "dog cat horse rabbit sheep goat", "vehicle": "car bus truck van train tram"}
     frames = ["I saw a {}", "the {} is here", "look at that {}", "a {} went by", "what a big {}"]
     records = [
         (frame.format(noun), y) for frame in frames for y in nouns for noun in nouns[y].split()
     ]
     rows = pl.DataFrame(records, schema=["text", "y"], orient="row")
-    fit(rows, {"models": ["pretrained"]}, schema_of(rows, text="text")).bundle.save(
-        tmp_path / "bundle"
-    )
+    settings = {"models": ["pretrained"], "pretrained": {"epochs": 10}}
+    outcome = fit(rows, settings, schema_of(rows, text="text"))
+    assert outcome.report.chosen.name == head
+    assert outcome.bundle.input.encode(rows[:1])["embedding"].shape == (1, 3 * 384)
+    outcome.bundle.save(tmp_path / "bundle")
     monkeypatch.setattr("socket.socket", None)
     bundle, new = (
         Bundle.load(tmp_path / "bundle"),

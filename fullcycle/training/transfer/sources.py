@@ -9,7 +9,6 @@ import numpy as np
 import onnx
 import polars as pl
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from onnx import TensorProto, helper, numpy_helper
 
 from fullcycle.bundle import MANIFEST, Bundle, Manifest
 from fullcycle.errors import FullcycleError
@@ -22,6 +21,7 @@ from fullcycle.inputs.transfer import Transfer
 from fullcycle.params.train import Train
 from fullcycle.schema.columns import UNIT, Schema
 from fullcycle.storage import digest
+from fullcycle.training.transfer.pooling import pooled
 from fullcycle.workspace import FOOTPRINT, Workspace
 
 TEXT_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -118,23 +118,5 @@ def _for_images(base: Pictures, name: str, home: Path, cache: Path | None) -> Tr
 def _for_text(base: Table, name: str, home: Path) -> Transfer:
     source = Tokens(columns=base.texts)
     source.attach({TOKENIZER: model_file(name, home, TOKENIZER).read_bytes()})
-    graph = _pooled(onnx.load(model_file(name, home, "onnx/model.onnx")))
+    graph = pooled(onnx.load(model_file(name, home, "onnx/model.onnx")))
     return Transfer.of(base, name, source, base.texts, [graph.SerializeToString()])
-
-
-def _pooled(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Sum the tokens' states, with operators that mean the same in every opset."""
-    graph = model.graph
-    shapes = {"pool_row": [0, 1, -1], "pool_flat": [0, -1]}
-    graph.initializer.extend(numpy_helper.from_array(np.array(v), k) for k, v in shapes.items())
-    graph.node.extend(
-        [
-            helper.make_node("Cast", ["attention_mask"], ["pool_mask"], to=TensorProto.FLOAT),
-            helper.make_node("Reshape", ["pool_mask", "pool_row"], ["pool_weights"]),
-            helper.make_node("MatMul", ["pool_weights", graph.output[0].name], ["pool_sum"]),
-            helper.make_node("Reshape", ["pool_sum", "pool_flat"], ["pooled"]),
-        ]
-    )
-    del graph.output[:]
-    graph.output.append(helper.make_empty_tensor_value_info("pooled"))
-    return model
