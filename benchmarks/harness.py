@@ -57,6 +57,10 @@ def read_report(project, stage):
     return json.loads((project / "reports" / f"{stage}.json").read_text())
 
 
+def table_line(cells):
+    return "| " + " | ".join(map(str, cells)) + " |"
+
+
 def print_table(header, rows):
     for row in chain([header, ["---"] * len(header)], rows):
-        print("| " + " | ".join(str(cell) for cell in row) + " |", flush=True)
+        print(table_line(row), flush=True)

@@ -12,6 +12,7 @@ import polars as pl
 
 import fullcycle
 from benchmarks import datasets, harness
+from benchmarks.comparison import Comparison
 from fullcycle.analysis.slices.rules import matches
 
 # In a process of its own, so that the peak memory is the search's.
@@ -20,10 +21,10 @@ import json, re, sys, time, polars
 from fullcycle import find_slices
 rows = polars.read_parquet(sys.argv[1])
 start = time.perf_counter()
-rules = [each.rule for each in find_slices(rows.drop("error"), rows["error"])]
+find_slices(rows.drop("error"), rows["error"])
 seconds = time.perf_counter() - start
 megabytes = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
-print(json.dumps({"seconds": seconds, "megabytes": megabytes, "rules": rules}))
+print(json.dumps({"seconds": seconds, "megabytes": megabytes}))
 """
 
 
@@ -59,34 +60,28 @@ def is_found(rows, planted, errors):
     return any((inside & planted).sum() > (inside | planted).sum() / 2 for inside in members)
 
 
-def main():
-    parser = harness.arguments(__doc__)
-    parser.add_argument("--runs", type=int, default=200, help="simulations of each kind")
-    parser.add_argument("--no-peer", action="store_true")
-    given = parser.parse_args()
-    rng, (features, errors) = np.random.default_rng(0), mistakes(given.data)
-    if runs := range(given.runs):
-        alarms = [bool(fullcycle.find_slices(features, rng.permutation(errors))) for _ in runs]
-        print(f"Shuffled errors give a slice in {np.mean(alarms):.1%} of {given.runs} runs.")
-        rows = features.head(16_000)
-        for rate in (errors.mean(), 0.05):
-            plants = (plant(rows, rng) for _ in runs)
-            found = [is_found(rows, p, rng.random(len(p)) < rate * (1 + 2 * p)) for p in plants]
-            print(
-                f"At an error rate of {rate:.0%}, a planted slice is found in {np.mean(found):.1%}."
-            )
+def versus(data):
+    features, errors = mistakes(data)
     with tempfile.TemporaryDirectory() as folder:
         features.with_columns(error=errors).write_parquet(path := Path(folder, "rows.parquet"))
-        results = {"Fullcycle": json.loads(harness.timed(sys.executable, "-c", OURS, path)[1])}
-        if not given.no_peer:
-            results["sliceline"] = harness.run_peer("sliceline_slices.py", path)
-    harness.print_table(
-        ["Tool", "Seconds", "Peak MB", "Slices"],
-        [
-            (name, f"{each['seconds']:.2f}", f"{each['megabytes']:.0f}", "; ".join(each["rules"]))
-            for name, each in results.items()
-        ],
-    )
+        ours = json.loads(harness.timed(sys.executable, "-c", OURS, path)[1])
+        theirs = harness.run_peer("sliceline_slices.py", path)
+    for key, measure in {"seconds": "Seconds", "megabytes": "Peak MB"}.items():
+        yield Comparison("Error slices on Adult", "sliceline 0.3", measure, ours[key], theirs[key])
+
+
+def main():
+    parser = harness.arguments(__doc__)
+    parser.add_argument("--runs", type=int, default=100, help="simulations of each kind")
+    given = parser.parse_args()
+    rng, (features, errors) = np.random.default_rng(0), mistakes(given.data)
+    runs, rows = range(given.runs), features.head(16_000)
+    alarms = [bool(fullcycle.find_slices(features, rng.permutation(errors))) for _ in runs]
+    print(f"Shuffled errors give a slice in {np.mean(alarms):.1%} of {given.runs} runs.")
+    for rate in (errors.mean(), 0.05):
+        plants = (plant(rows, rng) for _ in runs)
+        found = [is_found(rows, p, rng.random(len(p)) < rate * (1 + 2 * p)) for p in plants]
+        print(f"At an error rate of {rate:.0%}, a planted slice is found in {np.mean(found):.1%}.")
 
 
 if __name__ == "__main__":

@@ -1,12 +1,14 @@
-"""Test loss and training time on tables, as ratios to AutoGluon's."""
+"""Test loss and training time on tables, beside AutoGluon and FLAML."""
 
 from statistics import geometric_mean
 
 from benchmarks import datasets
-from benchmarks.harness import arguments, print_table, read_report, run_peer, timed
+from benchmarks.comparison import Comparison
+from benchmarks.harness import print_table, read_report, run_peer, timed
 from benchmarks.projects import table_files, table_project, time_stage
 
-EFFORTS = ("balanced", "best")
+PEER, EFFORTS = "AutoGluon 1.6", ("balanced", "best")
+MEASURES = {"loss": "Test loss", "seconds": "Seconds"}
 
 
 def ours(table, files, effort):
@@ -17,33 +19,29 @@ def ours(table, files, effort):
         return {"loss": read_report(root, "evaluate")["test"][table.metric], "seconds": seconds}
 
 
-def compare(table):
+def fits(table):
     with table_files(table) as files:
         peer = run_peer("autogluon_fit.py", *files, table.target, table.metric)
-        results = [ours(table, files, effort) for effort in EFFORTS]
-    return peer, [each[key] / peer[key] for each in results for key in ("loss", "seconds")]
+        return {PEER: peer} | {effort: ours(table, files, effort) for effort in EFFORTS}
 
 
-def rows(loaders, data):
-    every = []
-    for load in loaders:
-        peer, ratios = compare(load(data))
-        every.append(ratios)
-        name = load.__name__ + " (unseen)" * (load in datasets.UNSEEN)
-        yield name, f"{peer['loss']:.5g}", f"{peer['seconds']:.0f} s", *(f"{r:.3f}" for r in ratios)
-    means = (geometric_mean(column) for column in zip(*every, strict=True))
-    yield "geometric mean", "", "", *(f"{mean:.3f}" for mean in means)
-
-
-def main():
-    loaders = {load.__name__: load for load in datasets.TUNING + datasets.UNSEEN}
-    parser = arguments(__doc__)
-    parser.add_argument("--only", nargs="+", choices=loaders, default=loaders)
-    given = parser.parse_args()
-    header = [f"{effort}: {what}" for effort in EFFORTS for what in ("loss", "time")]
-    chosen = [loaders[name] for name in given.only]
-    print_table(["Table", "AutoGluon's loss", "Its time", *header], rows(chosen, given.data))
-
-
-if __name__ == "__main__":
-    main()
+def versus(data):
+    every = {load.__name__: fits(load(data)) for load in datasets.TUNING + datasets.UNSEEN}
+    print_table(
+        ["Table", *(f"{tool}: {key}" for tool in (PEER, *EFFORTS) for key in MEASURES)],
+        (
+            [name, *(f"{fit[key]:.5g}" for fit in each.values() for key in MEASURES)]
+            for name, each in every.items()
+        ),
+    )
+    for effort in EFFORTS:
+        for key, measure in MEASURES.items():
+            means = (
+                geometric_mean(e[tool][key] for e in every.values()) for tool in (effort, PEER)
+            )
+            yield Comparison(f"Fit {len(every)} tables, effort `{effort}`", PEER, measure, *means)
+    with table_files(adult := datasets.adult(data)) as files:
+        flaml = run_peer("flaml_fit.py", *files, adult.target)
+    for key, measure in MEASURES.items():
+        own = every["adult"]["balanced"][key]
+        yield Comparison("Fit Adult", "FLAML 2.8", measure, own, flaml[key])

@@ -1,21 +1,23 @@
 """Finds flipped labels among scikit-learn's digits, beside cleanlab."""
 
-import argparse
 import tempfile
 from pathlib import Path
 
 import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.metrics import precision_recall_fscore_support
+from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from benchmarks import fitting, harness
+from benchmarks.comparison import Comparison
 from fullcycle.analysis.labels import wrong_label_chances
 from fullcycle.params.train import Train
 from fullcycle.schema.columns import ROW
 from fullcycle.training.outcome import train
 from fullcycle.training.setup import Setup
+
+RUNS = 5
 
 
 def run(seed):
@@ -37,25 +39,15 @@ def run(seed):
     }
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=5)
+def versus(data):
     results = {}
-    for seed in range(parser.parse_args().runs):
-        task, models = run(seed)
+    for task, models in map(run, range(RUNS)):
         for model, (flipped, labels, scores) in models.items():
             with tempfile.TemporaryDirectory() as folder:
                 np.savez(path := Path(folder, "run.npz"), labels=labels, scores=scores)
                 theirs = harness.run_peer("cleanlab_labels.py", path)
             ours = wrong_label_chances(task, np.eye(10)[labels], scores) > 0.5
-            for tool, found in {"Fullcycle": ours, "cleanlab": theirs}.items():
-                marks = precision_recall_fscore_support(flipped, found, average="binary")[:3]
-                results.setdefault((model, tool), []).append(marks)
-    harness.print_table(
-        ["Scores from", "Tool", "Precision", "Recall", "F1"],
-        [(*names, *np.mean(marks, axis=0).round(3)) for names, marks in results.items()],
-    )
-
-
-if __name__ == "__main__":
-    main()
+            results.setdefault(model, []).append([f1_score(flipped, e) for e in (ours, theirs)])
+    for model, marks in results.items():
+        job = f"Wrong labels, by the scores of {model}"
+        yield Comparison(job, "cleanlab 2.9", "F1", *np.mean(marks, axis=0), more_is_better=True)

@@ -20,9 +20,5 @@ for name in rows.select_dtypes("number"):
 finder = Slicefinder(alpha=0.95, k=5, max_l=3, min_sup=20, verbose=False)
 finder.fit(rows.astype(str), errors)
 seconds = time.perf_counter() - start
-rules = [
-    " and ".join(f"{name} is {v}" for name, v in zip(rows, found, strict=True) if v is not None)
-    for found in finder.top_slices_
-]
 megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-print(json.dumps({"seconds": seconds, "megabytes": megabytes, "rules": rules}))
+print(json.dumps({"seconds": seconds, "megabytes": megabytes}))
