@@ -31,7 +31,7 @@ def test_commands_and_their_options_exist(page):
     for line in re.findall(r"(?:^|`|run )fullcycle ([a-z][^`#\n]*)", text, re.MULTILINE):
         words = shlex.split(line)
         called = typer.main.get_command(build_app(None))
-        while words and hasattr(called, "commands"):
+        while words and words[0] != "..." and hasattr(called, "commands"):
             called = called.commands[words.pop(0)]
         known = {name for each in called.params for name in each.opts + each.secondary_opts}
         assert {word.partition("=")[0] for word in words if word.startswith("--")} <= known, line
