@@ -1,6 +1,7 @@
 """Turns a transformer's states for each token into one vector for each text."""
 
 import re
+from typing import Any
 
 import numpy as np
 import onnx
@@ -16,7 +17,7 @@ def pooled(model: onnx.ModelProto) -> onnx.ModelProto:
     graph = model.graph
     states = [*_inner_states(graph), graph.output[0].name]
 
-    def add(kind: str, *inputs: str, **attributes: int) -> str:
+    def add(kind: str, *inputs: str, **attributes: Any) -> str:
         output = f"pool_{len(graph.node)}"
         graph.node.append(helper.make_node(kind, inputs, [output], **attributes))
         return output
