@@ -43,11 +43,11 @@ def adult(data):
     return rows, Schema(columns=columns, task=TASK, sensitive=["sex"])
 
 
-def decide(learnt, test, schema, for_peer):
+def decide(learnt, test, schema, effort, for_peer):
     """Each method's decisions on the test rows."""
     cut = learnt.height * 3 // 4
     setup = Setup.prepare(
-        learnt[:cut], learnt[cut:], schema, Train(effort="fast", models=["boosting"])
+        learnt[:cut], learnt[cut:], schema, Train(effort=effort, models=["boosting"])
     )
     outcome = train(setup)
     bundle, held = outcome.bundle, outcome.held_out
@@ -77,6 +77,7 @@ def measure(test, said):
 def main():
     parser = arguments(__doc__)
     parser.add_argument("--splits", type=int, default=20)
+    parser.add_argument("--effort", default=Train().effort, help="as in `fullcycle init`")
     given = parser.parse_args()
     (rows, schema), results, tests = adult(given.data), defaultdict(list), []
     with tempfile.TemporaryDirectory() as folder:
@@ -84,7 +85,9 @@ def main():
         for seed, file in enumerate(files):
             shuffled = rows.sample(fraction=1, shuffle=True, seed=seed)
             tests.append(test := shuffled[: rows.height // 3])
-            for name, said in decide(shuffled[test.height :], test, schema, file).items():
+            for name, said in decide(
+                shuffled[test.height :], test, schema, given.effort, file
+            ).items():
                 results[name].append(measure(test, said))
         results[PEER] = list(map(measure, tests, run_peer("fairlearn_thresholds.py", *files)))
 
