@@ -1,4 +1,4 @@
-"""The time and peak memory of each stage, as a table or a folder of images grows.
+"""The time and peak memory of each stage with DVC's share, as a table or a folder of images grows.
 
 The data is made here, so no data folder is needed. It needs Linux.
 """
@@ -43,10 +43,10 @@ def write_images(folder, count):
 def cost(*words, cwd):
     """Elapsed seconds, processor seconds, and the most memory held, in GB."""
     start = time.perf_counter()
-    process = subprocess.Popen(["fullcycle", *words], cwd=cwd, env=environment(), stdout=sys.stderr)
+    process = subprocess.Popen(words, cwd=cwd, env=environment(), stdout=sys.stderr)
     _, status, used = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"fullcycle {words} failed.")
+        sys.exit(f"{words} failed.")
     return time.perf_counter() - start, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e9
 
 
@@ -55,10 +55,10 @@ def steps(write, size, options):
         # A child's peak memory counts what its parent holds, so the data is made elsewhere.
         with ProcessPoolExecutor(1, get_context("spawn")) as elsewhere:
             source = elsewhere.submit(write, Path(folder), size).result()
-        yield "init", cost("init", "project", "--data", *source, *options, cwd=folder)
+        yield "init", cost("fullcycle", "init", "project", "--data", *source, *options, cwd=folder)
         costs = []
         for stage in STAGES:
-            costs.append(cost("stage", stage, cwd=Path(folder, "project")))
+            costs.append(cost("dvc", "repro", "--single-item", stage, cwd=Path(folder, "project")))
             yield stage, costs[-1]
         yield "All stages", (*np.sum(costs, axis=0)[:2], np.max(costs, axis=0)[2])
 

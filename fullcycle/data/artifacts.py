@@ -15,7 +15,9 @@ def write_rows(rows: pl.DataFrame, path: Path) -> None:
     """The same rows give the same bytes, however they were put together."""
     with replacing(path) as scratch:
         if rows.is_empty() or pl.Binary not in rows.dtypes:
-            rows.rechunk().write_parquet(scratch, compression="snappy", statistics=False)
+            rows.write_parquet(
+                scratch, compression="snappy", statistics=False, row_group_size=2**17
+            )
             return
         schema, options = rows.clear().to_arrow().schema, {"write_statistics": False}
         with import_module("pyarrow.parquet").ParquetWriter(scratch, schema, **options) as writer:
@@ -35,7 +37,19 @@ def read_rows(*paths: Path, columns: Sequence[str] | None = None) -> pl.DataFram
 
 def read_learnt(workspace: Workspace, columns: Sequence[str] | None = None) -> pl.DataFrame:
     """The train rows, then the dev rows."""
-    return read_rows(workspace.split("train"), workspace.split("dev"), columns=columns)
+    return read_rows(*_learnt(workspace), columns=columns)
+
+
+def pick_learnt(workspace: Workspace, positions: pl.Series) -> pl.DataFrame:
+    """A few of them, in their own order."""
+    wanted = pl.row_index().is_in(positions.cast(pl.UInt32).implode())
+    return (
+        pl.scan_parquet(_learnt(workspace), glob=False).filter(wanted).collect(engine="streaming")
+    )
+
+
+def _learnt(workspace: Workspace) -> list[Path]:
+    return [workspace.split("train"), workspace.split("dev")]
 
 
 def _contents(paths: Sequence[Path], name: str) -> Iterator[bytes | None]:

@@ -1,5 +1,6 @@
 """Checks rows against the contract. This is the only module that imports Great Expectations."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,7 +78,7 @@ def _failures(rows: pl.DataFrame, rules: list[Expectation]) -> list[tuple[Expect
     def run(table: pl.DataFrame, chosen: dict[int, Expectation], detail: str) -> dict[int, Any]:
         if not chosen:
             return {}
-        batch = definition.get_batch({"dataframe": table.to_pandas()})
+        batch = definition.get_batch({"dataframe": _read_by(chosen.values(), table).to_pandas()})
         suite = gx.ExpectationSuite("contract", [_build(chosen[at], at, rows) for at in chosen])
         form = {"result_format": detail, "return_unexpected_index_query": False}
         results: list[Any] = batch.validate(suite, result_format=form).results
@@ -94,6 +95,14 @@ def _failures(rows: pl.DataFrame, rules: list[Expectation]) -> list[tuple[Expect
     failed = [at for at, result in run(rows, rest, "BOOLEAN_ONLY").items() if not result.success]
     results = run(rows, {at: rules[at] for at in failed}, "COMPLETE")
     return [(rules[at], results[at]) for at in sorted(results)]
+
+
+def _read_by(rules: Collection[Expectation], rows: pl.DataFrame) -> pl.DataFrame:
+    """The columns that the rules can read. pandas gets a copy of them."""
+    arguments = [rule.get("kwargs", {}) for rule in rules]
+    if any(each.get("column") not in rows.columns or "row_condition" in each for each in arguments):
+        return rows
+    return rows[list({each["column"]: None for each in arguments})]
 
 
 def _extremes(rows: pl.DataFrame) -> pl.DataFrame:

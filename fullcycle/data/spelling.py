@@ -26,6 +26,7 @@ class Speller:
         self._reading, self._trained = reading, trained
         self._marks: dict[str, DecimalMark] = {}
         self._orders: dict[str, DateOrder] = {}
+        self._whole: list[str] = []
         self._apparent: dict[str, str | None] = {}
         self.learnt: dict[str, dict[str, Any]] = {}
         """For each column, the fields of Column that record how it was spelt."""
@@ -49,6 +50,7 @@ class Speller:
             if is_number and (mark := _decimal_shown(texts)) != ",":
                 found[texts.name] = mark is not None
                 self._marks |= {texts.name: mark} if mark else {}
+        self._whole = [name for name, pointed in found.items() if not pointed]
         return found
 
     def is_in_doubt(self, rows: pl.DataFrame) -> bool:
@@ -67,6 +69,9 @@ class Speller:
             if mark == "," or (mark and texts.str.contains(",", literal=True).any()):
                 self.learnt[texts.name] = {"decimal": mark}
                 plain.append(_plain_numbers(texts, mark))
+        for name in self._whole:  # read already, but later rows may have decimals
+            if (_choose(name, self._marks, settings.decimal) or self._usual_mark(name)) == ",":
+                self.learnt[name] = {"decimal": ","}
         for texts in self._columns(rows, "date"):
             if order := _choose(texts.name, self._orders, settings.date_order):
                 self.learnt[texts.name] = {"date_order": order}

@@ -10,7 +10,7 @@ from fullcycle.analysis.fairness.data import likely_sensitive, presence, proxies
 from fullcycle.analysis.fairness.groups import Partition, fit_groupings
 from fullcycle.analysis.held_out import HeldOut
 from fullcycle.bundle import Bundle, Manifest
-from fullcycle.data.artifacts import read_learnt, read_rows
+from fullcycle.data.artifacts import pick_learnt, read_learnt, read_rows
 from fullcycle.data.traffic import has_groups
 from fullcycle.params.fairness import Fairness, Parity
 from fullcycle.reports.audit import AuditReport, DataAudit, Remedy
@@ -28,7 +28,8 @@ def run(workspace: Workspace) -> AuditReport:
         workspace.params.audit,
     )
     schema, test = manifest.data, read_rows(workspace.split("test"))
-    learnt = read_learnt(workspace)
+    # Few columns, since `analyze` may be holding them all at the same time.
+    learnt = read_learnt(workspace, list(dict.fromkeys([*schema.sensitive, *schema.task.targets])))
     groupings = fit_groupings(learnt.select(schema.sensitive), settings.bands)
     audited = has_groups(workspace, test, schema.sensitive)
     test, scores = test.filter(audited), np.load(workspace.test_scores)[audited]
@@ -45,9 +46,9 @@ def run(workspace: Workspace) -> AuditReport:
     if not groupings:
         others = (c.name for c in schema.columns if c.name not in schema.task.targets)
         return report.model_copy(update={"likely_sensitive": likely_sensitive(others)})
-    report.data = _audit_data(manifest, learnt, groupings)
+    report.data = _audit_data(workspace, manifest, learnt, groupings)
     if report.verdict == "fail" and settings.remedies:
-        report.remedies = _try_remedies(workspace, manifest, learnt, report)
+        report.remedies = _try_remedies(workspace, manifest, read_learnt(workspace), report)
     return report
 
 
@@ -65,11 +66,12 @@ def _try_remedies(
 
 
 def _audit_data(
-    manifest: Manifest, learnt: pl.DataFrame, groupings: list[Grouping]
+    workspace: Workspace, manifest: Manifest, learnt: pl.DataFrame, groupings: list[Grouping]
 ) -> list[DataAudit]:
     task, inputs = manifest.data.task, [column.name for column in manifest.requested.features]
     most = min(PROXY_BATCHES * manifest.input.batch_rows, MOST_PROXY_ROWS)
-    sample = learnt.sample(min(most, learnt.height), seed=0)
+    drawn = pl.int_range(learnt.height, eager=True).sample(min(most, learnt.height), seed=0)
+    sample = pick_learnt(workspace, drawn)
     features, truth = manifest.input.summarise(sample), task.encode(learnt)
     return [
         DataAudit(

@@ -68,7 +68,7 @@ class Contrasts:
         return graph.join([view, graph.op("Where", self.divided, ratio, difference)])
 
     def matrix(self, examples: Examples) -> np.ndarray:
-        return self._runner(examples) if self.pairs.size else examples["dense"]
+        return examples.mapped(self._runner.outputs)[0] if self.pairs.size else examples["dense"]
 
     @cached_property
     def _runner(self) -> Runner:

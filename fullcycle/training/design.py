@@ -118,13 +118,19 @@ class Design:
 
     def matrix(self, examples: Examples) -> np.ndarray | sparse.csr_matrix:
         """The numbers, then the slots in one-hot form."""
-        numbers, *slots = self.arrays(examples)
-        if not slots:
-            return numbers
-        starts = np.arange(0, slots[0].size + 1, slots[0].shape[1])
-        ones = np.ones(slots[0].size, np.float32), slots[0].ravel(), starts
-        one_hot = sparse.csr_matrix(ones, shape=(len(numbers), sum(self.sizes)))
-        return sparse.hstack([sparse.csr_matrix(numbers), one_hot], format="csr")
+        if not self.cells:
+            return examples.mapped(self.arrays)[0]
+        width = self._runner(examples.take(examples.index[:1])).shape[1]
+
+        def entries(part: Examples) -> list[np.ndarray]:
+            numbers, slots = self.arrays(part)
+            places = np.hstack([np.broadcast_to(np.arange(width), numbers.shape), width + slots])
+            return [np.hstack([numbers, np.ones_like(slots, np.float32)]), places.astype(np.int32)]
+
+        values, places = examples.mapped(entries)
+        starts = np.arange(0, values.size + 1, values.shape[1])
+        shape = examples.rows, width + sum(self.sizes)
+        return sparse.csr_matrix((values.ravel(), places.ravel(), starts), shape)
 
     @cached_property
     def _runner(self) -> Runner:

@@ -1,7 +1,7 @@
 """What model families are given, and what they give back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,8 @@ from fullcycle.params.train import Train
 from fullcycle.reports.train import Curve
 from fullcycle.tasks import Task
 from fullcycle.tasks.links import IDENTITY, Link
+
+PART_ROWS = 2**16
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,18 @@ class Examples(Mapping[str, Any]):
     def take(self, index: np.ndarray) -> "Examples":
         """Other rows of the same pool."""
         return replace(self, index=index)
+
+    def mapped(self, function: Callable[["Examples"], list[np.ndarray]]) -> list[np.ndarray]:
+        """The function's arrays for all rows, made in parts so that its own copies stay small."""
+        if self.rows <= PART_ROWS:
+            return function(self)
+        whole: list[np.ndarray] = []
+        for start in range(0, self.rows, PART_ROWS):
+            made = function(self.take(self.index[start : start + PART_ROWS]))
+            whole = whole or [np.empty((self.rows, *each.shape[1:]), each.dtype) for each in made]
+            for array, part in zip(whole, made, strict=True):
+                array[start : start + PART_ROWS] = part
+        return whole
 
     def sample(self, most: int) -> "Examples":
         if self.rows <= most:
