@@ -5,6 +5,8 @@ from hypothesis import settings
 
 from tests.projects import Project, customers
 
+pytest_plugins = ["tests.postgres"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50)
 settings.load_profile("seeded")
 # Tests run side by side, and OpenMP threads that spin would starve each other.

@@ -5,10 +5,13 @@ import sys
 
 import numpy as np
 import psutil
+import pytest
 
-from fullcycle.storage import locked
+from fullcycle.errors import FullcycleError
+from fullcycle.flows.turns import turn
+from fullcycle.storage import digest, locked
 from tests.failures import kills
-from tests.projects import environment
+from tests.projects import customers, environment
 from tests.serving.servers import eventually
 
 SLEEP = [sys.executable, "-c", "import time; time.sleep(60)"]
@@ -24,6 +27,24 @@ def test_no_label_or_promotion_that_was_acknowledged_is_lost(project):
     kills.kill_promotion(project, rng)
     kills.kill_promotion(project, rng)
     kills.kill_server(project, rng)
+
+
+def test_two_runs_at_once_leave_what_one_would(project, tmp_path):
+    customers(1400, 1).write_csv(project.root / "data.csv")
+    options = {"cwd": project.root, "env": environment(), "stderr": subprocess.PIPE}
+    runs = [subprocess.Popen(["dvc", "repro", "split"], **options) for _ in range(2)]
+    for run in runs:
+        said = run.communicate()[1]
+        assert run.returncode == 0 or b"is busy" in said or b"acquire lock" in said, said
+    project.dvc("repro", "split")
+    clean = project.copy(tmp_path / "clean").run_stages("collect", "validate", "split")
+    assert digest(project.workspace.split("train")) == digest(clean.workspace.split("train"))
+    assert project.report("validate")["rows"] == 1400
+
+    with turn(project.workspace, "cycle", scheduled=False):
+        second = turn(project.workspace, "retrain", scheduled=False)
+        with pytest.raises(FullcycleError, match="Another run is in progress"), second:
+            pass
 
 
 def test_a_run_waits_for_a_stage_that_outlived_the_last_one(project):

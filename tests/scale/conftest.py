@@ -37,7 +37,7 @@ class Cluster:
             return [each.name for each in dask_scheduler.workers.values() if each.processing]
 
         found = []
-        eventually(lambda: found.extend(self.client.run_on_scheduler(busy)) or found, 120)
+        eventually(lambda: found.extend(self.client.run_on_scheduler(busy)) or found, 60)
         self._workers[found[0]].kill()
         self._workers[found[0]].wait()
 
@@ -60,7 +60,7 @@ class Cluster:
         return process
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def shared_cluster(tmp_path_factory):
     with ExitStack() as held:
         yield Cluster(tmp_path_factory.mktemp("dask"), held)

@@ -4,6 +4,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 
 import fsspec
+import numpy as np
 import polars as pl
 import pytest
 from dask import config
@@ -21,6 +22,8 @@ from fullcycle.serving.job import score_source
 from fullcycle.storage import digest
 from tests.failures.test_damage import closed_port
 from tests.projects import customers
+from tests.training.fitting import fit, set_up
+from tests.training.test_networks import made
 
 
 def test_training_and_diagnosis_match_one_machine_although_a_worker_is_killed(
@@ -76,6 +79,20 @@ def test_drift_is_counted_alike(project, dask, tmp_path):
         with History.of(each.workspace) as history:
             windows.append(history.query("SELECT summary, tally FROM windows"))
     assert windows[0] == windows[1] and dask.pieces_done() - before == 3
+
+
+def test_embeddings_and_networks_are_made_on_workers(dask, tmp_path):
+    rows = made("image", "binary", 200).rename({"file": "image"})
+    with cluster.using(dask.address):
+        first = fit(rows, {"models": ["cnn"], "cnn": {"epochs": 2}})
+    first.bundle.save(tmp_path / "registry" / "v1" / "bundle")
+    later = {"models": ["pretrained"], "pretrained": {"model": "v1"}}
+    others = made("image", "binary", 150, seed=1).rename({"file": "image"})
+    encoder, before = set_up(others, later, home=tmp_path).problem.input, dask.pieces_done()
+    with cluster.using(dask.address):
+        embedded = encoder.encode(others)["embedding"]
+    assert dask.pieces_done() - before == 5
+    np.testing.assert_array_equal(embedded, encoder.encode(others)["embedding"])
 
 
 def test_only_a_few_items_are_taken_ahead_and_an_error_comes_back(dask):

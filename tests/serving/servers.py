@@ -53,7 +53,7 @@ def eventually(holds, seconds=30):
     deadline = time.monotonic() + seconds
     while not holds():
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(seconds / 1500)
 
 
 def add_version(project, shift):
