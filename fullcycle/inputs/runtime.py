@@ -28,6 +28,8 @@ class Runner:
         self._graph = graph
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 3
+        # It keeps a block for each size of batch, and a server meets them all.
+        options.enable_mem_pattern = False
         # Idle threads that spin would starve the next graph of the same bundle.
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # Trees are shared out by rows instead. Waking threads costs more than one row does, and

@@ -94,7 +94,7 @@ def test_schedules_and_experiments_are_shown(own):
     with client_of(own) as client:
         said = pages(client)
         assert f'href="{url}"' in client.get("/").text
-    assert "Monitor every hour" in said["/"]
+    assert "Monitor every hour" in said["/"] and said["/"].count(f"Next {now:%d %b}") == 1
     assert "train.effort: best +5.0% +1.0% to +9.0% ✓ Kept" in said["/diagnosis"]
 
 

@@ -24,7 +24,7 @@ from fullcycle.reports.drift import ColumnDrift
 from fullcycle.reports.monitor import ASSUMPTION, Window
 from fullcycle.stats.estimate import figure
 
-MOST_COLUMNS = 20
+MOST_COLUMNS, MOST_WHISKERS = 20, 24
 _NUMBER = re.compile(r"\d+\.\d{3,}")
 
 
@@ -45,7 +45,10 @@ def performance(windows: list[Window]) -> Chart | None:
         says.append(f"The newest estimate is {figure(estimated[max(estimated)].value)}.")
         says.append(ASSUMPTION)
     held_out = line("Held out", list(shown), [w.reference for w in shown.values()], QUIET, "dot")
-    measured = line("Real", [*real], [score.value for score in real.values()], symbol="circle")
+    measured = uncertain_line("Real", [*real], [*real.values()], symbol=None)
+    if len(real) <= MOST_WHISKERS:
+        dots = line("Real", [*real], [score.value for score in real.values()], symbol="circle")
+        measured = [dots | {"error_y": reaches([*real.values()], PALE)}]
     held_out["line"]["shape"] = "hvh"
     return Chart(
         "Performance",
@@ -55,7 +58,7 @@ def performance(windows: list[Window]) -> Chart | None:
         [
             held_out,
             *uncertain_line("Estimated", [*estimated], [*estimated.values()], SECOND, "dash", None),
-            measured | {"error_y": reaches([*real.values()], PALE)},
+            *measured,
         ],
         timeline.releases,
         height=300,
@@ -98,9 +101,8 @@ def drift_map(windows: list[Window]) -> Chart | None:
     }
     says = "No column drifted in the windows shown."
     if times[names[0]]:
-        says = (
-            f"“{names[0]}” drifted the most often: in {times[names[0]]} of {len(windows)} windows."
-        )
+        often = f"in {times[names[0]]} of the {len(windows)} windows shown"
+        says = f"“{names[0]}” drifted the most often: {often}."
     if len(largest) > len(names):
         says += f" These are the {len(names)} of {len(largest):,} columns that moved the most."
     return Chart(
