@@ -1,6 +1,6 @@
 """What the diagnosis needs of training, which it cannot import."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -76,7 +76,7 @@ class Refits(Protocol):
     def curve(self) -> list[Fit]:
         """A fit for each of the sizes."""
 
-    def trial(self, settings: Mapping[str, Any]) -> Fit:
+    def trials(self, changes: Sequence[Mapping[str, Any]]) -> list[Fit]:
         """Of an average, only the best member is tried."""
 
     def reference(self) -> Rival | None:

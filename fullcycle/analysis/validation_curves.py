@@ -26,7 +26,7 @@ def remedy(judge: Yardstick, before: Fit, after: Fit, settings: dict[str, object
 def _curve(knob: Knob, refits: Refits, everything: Yardstick) -> ValidationCurve:
     judge, rows = everything.take(refits.judging), refits.trial_rows
     changes = [{} if value == knob.current else {knob.setting: value} for value in knob.values]
-    fits = [refits.trial(change) for change in changes]
+    fits = refits.trials(changes)
     trials = [
         Trial(
             value=value,

@@ -51,7 +51,8 @@ class Refitter:
         self.judging = self._pool.take(setup.dev.held).sample(allowance.judging_rows).index
 
     def knobs(self) -> list[Knob]:
-        lead = self._team(self.trial_rows, members=1).entries[0]
+        lead = self._kept(self.trial_rows)[0]
+        self._train([(lead, self._order[: self.trial_rows])])
         return knobs(self._lineup.families[0], lead.learner, lead.models[0])
 
     def fit(self, rows: int, settings: Mapping[str, Any] = {}) -> Fit:
@@ -67,9 +68,11 @@ class Refitter:
         self._train([(entry, self._order[:rows]) for rows in sizes for entry in self._kept(rows)])
         return [self.fit(rows) for rows in self.sizes]
 
-    def trial(self, settings: Mapping[str, Any]) -> Fit:
-        rows = self.trial_rows
-        return self._described(self._team(rows, settings, members=1), self._order[:rows])
+    def trials(self, changes: Sequence[Mapping[str, Any]]) -> list[Fit]:
+        rows = self._order[: self.trial_rows]
+        leads = [self._kept(len(rows), settings)[0] for settings in changes]
+        self._train([(lead, rows) for lead in dict.fromkeys(leads)])
+        return [self._described(self._trained([lead], rows), rows) for lead in leads]
 
     def reference(self) -> Rival | None:
         families, settings = reference_settings(self._setup, self._report)
@@ -97,10 +100,8 @@ class Refitter:
 
         return Twin(score, self._allowance.scored_rows)
 
-    def _team(
-        self, rows: int, settings: Mapping[str, Any] = {}, members: int | None = None
-    ) -> Candidate:
-        return self._trained(self._kept(rows, settings)[:members], self._order[:rows])
+    def _team(self, rows: int, settings: Mapping[str, Any] = {}) -> Candidate:
+        return self._trained(self._kept(rows, settings), self._order[:rows])
 
     def _kept(self, rows: int, settings: Mapping[str, Any] = {}) -> list[Entry]:
         """The members that the settings do not touch are shared among trials."""
