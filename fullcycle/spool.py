@@ -32,7 +32,13 @@ def column(name: str, contents: Iterable[bytes | None], folder: Path | None) -> 
     present = pa.array(sizes >= 0).buffers()[1]
     whole = pa.Array.from_buffers(pa.large_binary(), len(sizes), [present, ends, data])
     pieces = [pl.Series(name, part) for part in in_parts(whole)]
-    return pl.concat(pieces) if pieces else pl.Series(name, [], pl.Binary)
+    return pl.concat(pieces, rechunk=True) if pieces else pl.Series(name, [], pl.Binary)
+
+
+def joined(frames: Iterable[pl.DataFrame]) -> pl.DataFrame:
+    """Polars would copy the files whenever rows were picked from a column in several chunks."""
+    rows = pl.concat(frames, how="diagonal")
+    return rows.with_columns(each.rechunk() for each in rows if each.dtype == pl.Binary)
 
 
 def array(shape: tuple[int, ...], dtype: type, folder: Path | None) -> np.ndarray:

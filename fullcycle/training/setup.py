@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from fullcycle import spool
 from fullcycle.errors import FullcycleError, require_known
 from fullcycle.inputs import fit_input
 from fullcycle.params.train import Train
@@ -48,8 +49,8 @@ class Setup:
         cache: Path | None = None,
     ) -> Self:
         schema = _without(schema, settings.without)
-        task, real, recipes = schema.task, pl.concat([train, dev]), recipes or {}
-        pool = pl.concat([real, *recipes.values()], how="diagonal")
+        task, real, recipes = schema.task, spool.joined([train, dev]), recipes or {}
+        pool = spool.joined([real, *recipes.values()])
         truth = task.encode(pool)
         metric = metric or task.default_metric(truth[: real.height])
         task.metric(metric)

@@ -27,7 +27,7 @@ def test_files_pass_through_a_stage_without_staying_in_memory(tmp_path):
             None if size < 20_100 else bytes([size % 256]) * size for size in sizes[:count].tolist()
         )
         write_rows(spool.column("image", contents, tmp_path).to_frame(), tmp_path / "rows")
-        rows = read_rows(tmp_path / "rows", tmp_path / "rows").rechunk().with_row_index()
+        rows = read_rows(tmp_path / "rows", tmp_path / "rows").with_row_index()
         kept = rows.filter(pl.col("index") < count)[rng.permutation(count)].sort("index")
         return kept, hash_cells(kept["image"])
 
