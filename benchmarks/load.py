@@ -34,15 +34,15 @@ class Running:
 
 
 @contextmanager
-def running(command, body, cwd, **variables):
-    """Runs a command that takes `--port`, until it has answered `body` at /predict."""
+def running(command, body, cwd, path="/predict", **variables):
+    """Runs a command that takes `--port`, until it has answered `body` at `path`."""
     with socket.create_server((HOST, 0)) as free:
         port = free.getsockname()[1]
     words, start = [*map(str, command), "--port", str(port)], time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL}
     with subprocess.Popen(words, cwd=cwd, env=environment() | variables, **quiet) as server:
         try:
-            while not _answers(port, body):
+            while not _answers(port, path, body):
                 if server.poll() is not None or time.perf_counter() - start > _PATIENCE_SECONDS:
                     raise RuntimeError(f"{words} did not answer")
                 time.sleep(0.01)
@@ -55,10 +55,10 @@ def running(command, body, cwd, **variables):
                     process.kill()
 
 
-def _answers(port, body):
+def _answers(port, path, body):
     connection = http.client.HTTPConnection(HOST, port, timeout=_PATIENCE_SECONDS)
     with suppress(OSError):
-        connection.request("POST", "/predict", body, {"content-type": "application/json"})
+        connection.request("POST", path, body, {"content-type": "application/json"})
         return connection.getresponse().status == 200
     return False
 
@@ -92,9 +92,9 @@ class _Caller(asyncio.Protocol):
         self.done.set_result(None)
 
 
-def drive(port, bodies, connections, seconds):
+def drive(port, bodies, connections, seconds, path="/predict"):
     """Answers a second, their 99th percentile in milliseconds, and how many requests failed."""
-    head = f"POST /predict HTTP/1.1\r\nhost: {HOST}\r\ncontent-type: application/json\r\n".encode()
+    head = f"POST {path} HTTP/1.1\r\nhost: {HOST}\r\ncontent-type: application/json\r\n".encode()
     requests = cycle([head + b"content-length: %d\r\n\r\n" % len(body) + body for body in bodies])
 
     async def run(seconds):

@@ -7,7 +7,7 @@
 # ///
 """BentoML with one worker and no access log, plain or with adaptive batching.
 
-`fit TRAIN TARGET` saves a pandas and LightGBM pipeline in the working folder, and prints where
+Run with TRAIN and TARGET, it saves the pipeline in the working folder, and prints where
 the environment's Python is. `bentoml serve` then imports this file, with BENTO_MODEL set to
 `pipeline` or to a folder that `fullcycle models export` wrote.
 """
@@ -22,23 +22,6 @@ import bentoml
 
 OPTIONS = {"workers": 1, "logging": {"access": {"enabled": False}}}
 SAVED = Path("pipeline.pickle")
-
-
-def fit(train, target):
-    import pandas as pd
-    from lightgbm import LGBMClassifier
-    from sklearn.compose import make_column_selector, make_column_transformer
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import OrdinalEncoder
-
-    rows = pd.read_csv(train)
-    codes = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
-    encode = make_column_transformer(
-        (codes, make_column_selector(dtype_exclude="number")), remainder="passthrough"
-    )
-    pipeline = make_pipeline(encode, LGBMClassifier(verbose=-1, n_jobs=1))
-    SAVED.write_bytes(pickle.dumps(pipeline.fit(rows.drop(columns=target), rows[target])))
-    print(json.dumps({"python": sys.executable}))
 
 
 def scorer():
@@ -77,4 +60,7 @@ class Batched:
 
 
 if __name__ == "__main__":
-    fit(*sys.argv[2:])
+    from pipeline import fitted
+
+    SAVED.write_bytes(pickle.dumps(fitted(*sys.argv[1:])))
+    print(json.dumps({"python": sys.executable}))
