@@ -4,25 +4,29 @@ from statistics import geometric_mean
 
 from benchmarks import datasets
 from benchmarks.comparison import Comparison
-from benchmarks.harness import print_table, read_report, run_peer, timed
-from benchmarks.projects import table_files, table_project, time_stage
+from benchmarks.harness import print_table, read_report, run_peer
+from benchmarks.projects import run_stages, table_files, table_project, time_stage
+from fullcycle.project.settings import SettingsFile
 
 PEER, EFFORTS = "AutoGluon 1.6", ("balanced", "best")
 MEASURES = {"loss": "Test loss", "seconds": "Seconds"}
 
 
-def ours(table, files, effort):
-    with table_project(table, files, "--effort", effort) as root:
-        timed("dvc", "repro", "augment", cwd=root)
-        seconds = time_stage(root, "train")
-        time_stage(root, "evaluate")
-        return {"loss": read_report(root, "evaluate")["test"][table.metric], "seconds": seconds}
+def ours(root, metric, effort):
+    settings = SettingsFile(root / "params.yaml")
+    settings.set("train.effort", effort)
+    (root / "params.yaml").write_text(settings.text())
+    run_stages(root, "augment")
+    seconds = time_stage(root, "train")
+    run_stages(root, "evaluate")
+    return {"loss": read_report(root, "evaluate")["test"][metric], "seconds": seconds}
 
 
 def fits(table):
-    with table_files(table) as files:
+    with table_files(table) as files, table_project(table, files) as root:
         peer = run_peer("autogluon_fit.py", *files, table.target, table.metric)
-        return {PEER: peer} | {effort: ours(table, files, effort) for effort in EFFORTS}
+        run_stages(root, "collect", "validate", "split")
+        return {PEER: peer} | {effort: ours(root, table.metric, effort) for effort in EFFORTS}
 
 
 def versus(data):
