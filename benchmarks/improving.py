@@ -3,21 +3,18 @@
 Trials run the real stages in this process, which spares each one DVC's and Prefect's start.
 """
 
-import io
 import shutil
-from contextlib import redirect_stdout
 from dataclasses import replace
 
 import numpy as np
 
 from benchmarks import datasets
 from benchmarks.harness import arguments, print_table, read_report
-from benchmarks.projects import table_files, table_project
+from benchmarks.projects import run_stages, table_files, table_project
 from fullcycle.improvement.loop import search
 from fullcycle.improvement.results import read_result
 from fullcycle.project.settings import SettingsFile
 from fullcycle.reports.improve import ImproveReport, Remedy
-from fullcycle.stages.runner import run_stage
 from fullcycle.workspace import Workspace
 
 TABLES = [datasets.adult, datasets.california, datasets.electricity, datasets.digits]
@@ -74,12 +71,6 @@ class Bench:
         report = ImproveReport(inputs="", start=self.run({}), metric="")
         list(search(self, report, *choose))
         return report
-
-
-def run_stages(root, *names):
-    with redirect_stdout(io.StringIO()):
-        for name in names:
-            run_stage(Workspace(root), name)
 
 
 def at_random(seed):

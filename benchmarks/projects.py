@@ -1,10 +1,13 @@
 """Makes and runs a project through the commands that a user types."""
 
+import io
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from benchmarks.harness import timed
+from fullcycle.stages.runner import run_stage
+from fullcycle.workspace import Workspace
 
 
 @contextmanager
@@ -25,6 +28,13 @@ def table_project(table, files, *options):
     task = ["--task", "regression"] if table.metric == "rmse" else []
     named = ["--test-data", files[1], "--target", table.target, "--metric", table.metric]
     return project(files[0], *named, *task, *options)
+
+
+def run_stages(root, *names):
+    """In this process, which spares each stage its imports."""
+    with redirect_stdout(io.StringIO()):
+        for name in names:
+            run_stage(Workspace(root), name)
 
 
 def time_stage(root, stage):
