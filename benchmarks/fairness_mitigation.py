@@ -23,7 +23,7 @@ from fullcycle.training.outcome import train
 from fullcycle.training.setup import Setup
 
 TASK = Binary(targets=["income"], classes=["<=50K", ">50K"])
-AIMS = (0.05, 0.03, 0.02)
+AIMS = (0.05, 0.02, 0.015, 0.01)
 PEER, PLAIN = "Fairlearn ThresholdOptimizer", "none"
 
 
