@@ -1,5 +1,6 @@
 """Hands work to Dask's workers. They share no files with us, and any of them may die."""
 
+import hashlib
 import logging
 import sys
 import threading
@@ -46,12 +47,14 @@ class Workers:
 
     def __init__(self, client: Any) -> None:
         self._client, self._count = client, 1
+        self._shared: Any = None
 
     @classmethod
     @contextmanager
     def connected(cls, where: str) -> Iterator[Self]:
         """`where` is a scheduler's address, or how many workers to start here."""
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "distributed.client"):  # we word its failures ourselves
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         with ExitStack() as held:
             scheduler = held.enter_context(_local(int(where))) if where.isdecimal() else where
             try:
@@ -71,17 +74,24 @@ class Workers:
             if not (count := len(self._client.nthreads())):
                 print(f"Waiting for a Dask worker. {_ALONE}", file=sys.stderr, flush=True)
                 self._client.wait_for_workers(1)
-        self._count, key = max(count, 1), f"fullcycle-{uuid4().hex}"
-        for module in OWN_MODULES:
-            cloudpickle.register_pickle_by_value(module)
-        # As a task it stays with the scheduler. Scattered data would die with its worker.
-        shared = self._submit(bytes, cloudpickle.dumps(function), key=key)
+        self._count, shared = max(count, 1), self._share(function)
 
         def begin(item: Any) -> Callable[[], Any]:
-            arguments = key, shared, cloudpickle.dumps(item), _installed()
+            arguments = f"loaded {shared.key}", shared, cloudpickle.dumps(item), _installed()
             return partial(_result, self._submit(self.task, *arguments, key=f"work-{uuid4().hex}"))
 
         yield begin
+
+    def _share(self, function: Callable[[Any], Any]) -> Any:
+        """The last one is kept, since an encoder is asked for again with each batch of rows."""
+        for module in OWN_MODULES:
+            cloudpickle.register_pickle_by_value(module)
+        pickled = cloudpickle.dumps(function)
+        key = f"fullcycle-{hashlib.sha256(pickled).hexdigest()}"
+        if not self._shared or self._shared.key != key:
+            # As a task it stays with the scheduler. Scattered data would die with its worker.
+            self._shared = self._submit(bytes, pickled, key=key)
+        return self._shared
 
     def _submit(self, *arguments: Any, key: str) -> Any:
         with _loss_named(), warnings.catch_warnings():
