@@ -30,11 +30,18 @@ from pathlib import Path
 from fullcycle.release.registry import Registry
 
 registry, bundle = Registry(Path("registry")), Path("another")
-shutil.copytree(registry.bundle(registry.live()), bundle, dirs_exist_ok=True)
+live = registry.folder(registry.live())
+shutil.copytree(live / "bundle", bundle, dirs_exist_ok=True)
+
+def attach(folder):
+    for file in live.iterdir():
+        if file.name not in ("bundle", "version.json"):
+            (shutil.copytree if file.is_dir() else shutil.copy)(file, folder / file.name)
+
 for turn in itertools.count():
     (bundle / "mark").write_text(f"{os.getpid()} {turn}")
     with registry.changing():
-        registry.make_live(number := registry.register(bundle, lambda _: None), "promote", "")
+        registry.make_live(number := registry.register(bundle, attach), "promote", "")
     print(number, flush=True)
 """
 
