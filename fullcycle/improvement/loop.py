@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
@@ -42,7 +43,7 @@ class Result:
     def score(self) -> float | None:
         return self.task.score(self.trained.metric, self.truth, self.scores)
 
-    @property
+    @cached_property
     def cost(self) -> Measure:
         return self.task.cost(self.trained.metric, self.truth, self.scores)
 
