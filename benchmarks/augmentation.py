@@ -112,7 +112,9 @@ def one_seed(case, data, seed):
 
 def compare(name, data, seeds):
     without, augmented, kept = np.transpose([one_seed(CASES[name], data, n) for n in range(seeds)])
-    fewer = interval(mean(without - augmented) * (1 / without.mean()))
+    ratio = augmented.mean() / without.mean()
+    # The delta method, since both means vary with the seed.
+    fewer = interval(mean(1 - ratio - (augmented - ratio * without) / without.mean()))
     share = f"{fewer.value:.0%} ({fewer.low:.0%} to {fewer.high:.0%})"
     return (
         name,
