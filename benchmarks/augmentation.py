@@ -115,7 +115,7 @@ def compare(name, data, seeds):
     ratio = augmented.mean() / without.mean()
     # The delta method, since both means vary with the seed.
     fewer = interval(mean(1 - ratio - (augmented - ratio * without) / without.mean()))
-    share = f"{fewer.value:.0%} ({fewer.low:.0%} to {fewer.high:.0%})"
+    share = f"{fewer.value:z.0%} ({fewer.low:.0%} to {fewer.high:.0%})"
     return (
         name,
         f"{kept.sum():.0f} of {seeds}",
