@@ -17,11 +17,14 @@ class Comparison:
     @property
     def cells(self):
         better, worse = (self.ours, self.theirs)[:: 1 if self.more_is_better else -1]
-        lead = better / worse if worse else float("inf")
-        shown = f"{lead:.3f}" if 0.9 < lead < 1.1 else _number(lead, 2)
         figures = _number(self.ours), _number(self.theirs)
-        return [self.job, self.peer, self.measure, *figures, shown + "x" + " (a loss)" * (lead < 1)]
+        return [self.job, self.peer, self.measure, *figures, _lead(better / worse) if worse else ""]
+
+
+def _lead(ratio):
+    shown = f"{ratio:.3f}" if 0.9 < ratio < 1.1 else _number(ratio, 2)
+    return f"{shown}x" + " (a loss)" * int(ratio < 1)
 
 
 def _number(value, digits=3):
-    return f"{value:,.0f}" if value >= 10**digits else f"{value:.{digits + (value < 1)}g}"
+    return f"{value:,.0f}" if value >= 10**digits else f"{value:.{digits + int(value < 1)}g}"

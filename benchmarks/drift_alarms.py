@@ -1,10 +1,14 @@
 """How often drift is flagged when nothing changed, and how soon when something did."""
 
+import tempfile
+from pathlib import Path
+
 import numpy as np
 import polars as pl
 from scipy.signal import lfilter
 
 from benchmarks import datasets, harness
+from benchmarks.comparison import Comparison
 from fullcycle import check_drift
 from fullcycle.monitoring.drift.reference import Reference
 from fullcycle.monitoring.drift.stream import judge
@@ -12,6 +16,11 @@ from fullcycle.params.monitor import Monitor
 
 RANDOM, SETTINGS = np.random.default_rng(0), Monitor()
 OLDER = pl.col("age") + 5
+
+
+def features(data):
+    table = datasets.adult(data)
+    return pl.from_pandas(table.train.drop(columns=table.target))
 
 
 def draw(rows, count):
@@ -32,6 +41,18 @@ def single_windows(adult, repeats):
         found = [(flagged(old, new), flagged(old, new.with_columns(OLDER))) for old, new in pairs]
         false, caught = np.mean([(bool(same), "age" in older) for same, older in found], axis=0)
         yield size, window, len(found), f"{false:.1%}", f"{caught:.1%}"
+
+
+def versus(data):
+    reference = draw(adult := features(data), 20_000)
+    windows = [draw(adult, 200) for _ in range(100)]
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{number}.parquet") for number in range(1 + len(windows))]
+        for rows, path in zip([reference, *windows], paths, strict=True):
+            rows.write_parquet(path)
+        theirs = sum(harness.run_peer("evidently_drift.py", *paths)["flagged"])
+    ours = sum(bool(flagged(reference, window)) for window in windows)
+    yield Comparison("100 windows of 200 unchanged rows", "Evidently 0.7", "Flagged", ours, theirs)
 
 
 def first_alarm(reference, rows, window, in_time_order):
@@ -81,8 +102,7 @@ if __name__ == "__main__":
     parser.add_argument("--windows", type=int, default=200, help="repeats of each single window")
     parser.add_argument("--streams", type=int, default=40, help="repeats of each stream")
     given = parser.parse_args()
-    table = datasets.adult(given.data)
-    adult = pl.from_pandas(table.train.drop(columns=table.target))
+    adult = features(given.data)
     if given.windows:
         header = ["Reference", "Window", "Repeats", "Unchanged: flagged", "Age + 5: caught"]
         harness.print_table(header, single_windows(adult, given.windows))

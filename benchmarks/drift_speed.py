@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 
 from benchmarks import datasets, harness
+from benchmarks.comparison import Comparison
 from fullcycle import check_drift, load
 from fullcycle.monitoring.check import check
 from fullcycle.monitoring.history import History
@@ -16,6 +17,8 @@ from fullcycle.monitoring.log.writing import append
 from fullcycle.monitoring.progress import Progress
 from fullcycle.workspace import Workspace
 from tests.projects import Project, customers
+
+PEERS = {"NannyML 0.13": ["nannyml_monitor.py", "drift"], "Evidently 0.7": ["evidently_drift.py"]}
 
 
 def best_of(repeats, job, prepare=lambda: None):
@@ -28,20 +31,18 @@ def best_of(repeats, job, prepare=lambda: None):
     return min(times)
 
 
-def beside_peers(data, folder):
+def versus(data):
     adult = datasets.adult(data)
     rows = adult.train.drop(columns=adult.target)
-    paths = folder / "reference.parquet", folder / "current.parquet"
-    rows.to_parquet(paths[0])
-    rows.sample(10**6, replace=True, random_state=0, ignore_index=True).to_parquet(paths[1])
-    tables = [pd.read_parquet(path) for path in paths]
-    own = best_of(1, lambda: check_drift(*tables))
-    yield "Fullcycle, first call", f"{own:.2f}", ""
-    yield "Fullcycle, called again", f"{best_of(3, lambda: check_drift(*tables)):.2f}", ""
-    peers = {"NannyML": ("nannyml_monitor.py", "drift"), "Evidently": ("evidently_drift.py",)}
-    for name, script in peers.items():
-        seconds = harness.run_peer(*script, *paths)["seconds"]
-        yield name, f"{seconds:.2f}", f"{seconds / own:.1f}"
+    with tempfile.TemporaryDirectory() as folder:
+        paths = Path(folder, "reference.parquet"), Path(folder, "current.parquet")
+        rows.to_parquet(paths[0])
+        rows.sample(10**6, replace=True, random_state=0, ignore_index=True).to_parquet(paths[1])
+        tables = [pd.read_parquet(path) for path in paths]
+        own = best_of(1, lambda: check_drift(*tables))
+        for name, script in PEERS.items():
+            seconds = harness.run_peer(*script, *paths)["seconds"]
+            yield Comparison("Drift in a million rows", name, "Seconds", own, seconds)
 
 
 def by_log_size(folder):
@@ -65,8 +66,6 @@ def by_log_size(folder):
 
 
 if __name__ == "__main__":
-    given = harness.arguments(__doc__).parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        harness.print_table(["Tool", "Seconds", "Ratio"], beside_peers(given.data, Path(scratch)))
         header = ["Old rows in the log", "Seconds to check 1,000 new ones"]
         harness.print_table(header, by_log_size(Path(scratch) / "project"))

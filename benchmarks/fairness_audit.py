@@ -7,13 +7,14 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import datasets
+from benchmarks.comparison import Comparison
 from benchmarks.harness import arguments, print_table, run_peer
 from fullcycle import audit_fairness
 
 RESAMPLES = 100
 
 
-def beside_fairlearn(data):
+def versus(data):
     adult = datasets.adult(data).test
     said = (adult["education-num"] > 12) | (adult["capital-gain"] > 5000)
     rows = adult[["sex", "race"]].assign(label=(adult.income == ">50K") * 1, prediction=said * 1)
@@ -30,11 +31,9 @@ def beside_fairlearn(data):
         for group, rates in peer["groups"].items()
         for rate, value in rates.items()
     )
-    times = [f"{peer['seconds']:.1f}", f"{seconds:.3f}", f"{peer['seconds'] / seconds:.0f}"]
-    print_table(
-        ["Rows", "Groups", "Fairlearn (s)", "Fullcycle (s)", "Ratio", "Largest difference"],
-        [[len(rows), len(peer["groups"]), *times, f"{difference:.1e}"]],
-    )
+    assert difference < 1e-9, f"The point values differ by {difference}."
+    job = f"Rates with intervals, {len(peer['groups'])} groups"
+    yield Comparison(job, "Fairlearn 0.15", "Seconds", seconds, peer["seconds"])
 
 
 def compas(data):
@@ -49,6 +48,4 @@ def compas(data):
 
 
 if __name__ == "__main__":
-    folder = arguments(__doc__).parse_args().data
-    beside_fairlearn(folder)
-    compas(folder)
+    compas(arguments(__doc__).parse_args().data)

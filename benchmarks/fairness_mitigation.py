@@ -12,6 +12,7 @@ import pandas as pd
 import polars as pl
 
 from benchmarks import datasets
+from benchmarks.comparison import Comparison
 from benchmarks.harness import arguments, print_table, run_peer
 from fullcycle import audit_fairness
 from fullcycle.params.fairness import Fairness
@@ -23,7 +24,7 @@ from fullcycle.training.outcome import train
 from fullcycle.training.setup import Setup
 
 TASK = Binary(targets=["income"], classes=["<=50K", ">50K"])
-AIMS = (0.05, 0.02, 0.015, 0.01)
+AIMS, SPLITS = (0.05, 0.02, 0.015, 0.01), 20
 PEER, PLAIN = "Fairlearn ThresholdOptimizer", "none"
 
 
@@ -74,22 +75,33 @@ def measure(test, said):
     return max(gap.size.value for gap in gaps), np.mean(truth == said)
 
 
-def main():
-    parser = arguments(__doc__)
-    parser.add_argument("--splits", type=int, default=20)
-    parser.add_argument("--effort", default=Train().effort, help="as in `fullcycle init`")
-    given = parser.parse_args()
-    (rows, schema), results, tests = adult(given.data), defaultdict(list), []
+def outcomes(data, effort, splits=SPLITS):
+    """For each method, its gap and accuracy on each split."""
+    (rows, schema), results, tests = adult(data), defaultdict(list), []
     with tempfile.TemporaryDirectory() as folder:
-        files = [Path(folder) / f"{seed}.npz" for seed in range(given.splits)]
+        files = [Path(folder) / f"{seed}.npz" for seed in range(splits)]
         for seed, file in enumerate(files):
             shuffled = rows.sample(fraction=1, shuffle=True, seed=seed)
             tests.append(test := shuffled[: rows.height // 3])
-            for name, said in decide(
-                shuffled[test.height :], test, schema, given.effort, file
-            ).items():
+            for name, said in decide(shuffled[test.height :], test, schema, effort, file).items():
                 results[name].append(measure(test, said))
         results[PEER] = list(map(measure, tests, run_peer("fairlearn_thresholds.py", *files)))
+    return results
+
+
+def versus(data):
+    results = outcomes(data, Train().effort)
+    gaps, accuracies = np.mean([results["thresholds, gap 0.015"], results[PEER]], axis=1).T
+    yield Comparison("Equalized odds on Adult by sex", PEER, "Gap", *gaps)
+    yield Comparison("Equalized odds on Adult by sex", PEER, "Accuracy", *accuracies, True)
+
+
+def main():
+    parser = arguments(__doc__)
+    parser.add_argument("--splits", type=int, default=SPLITS)
+    parser.add_argument("--effort", default=Train().effort, help="as in `fullcycle init`")
+    given = parser.parse_args()
+    results = outcomes(given.data, given.effort, given.splits)
 
     def cells(values):
         errors = values.std(axis=0, ddof=1) / np.sqrt(len(values))
