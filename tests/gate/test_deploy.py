@@ -63,7 +63,7 @@ def test_running_again_changes_nothing(churn):
     assert churn.report("deploy")["decision"] == "promoted"
     written = []
     for _ in range(2):
-        (churn.workspace.cache / "deploy.done").unlink()
+        (churn.workspace.cache / "deploy.done").unlink(missing_ok=True)
         churn.run_stages("deploy")
         files = [churn.root / "reports/deploy.json", *churn.root.glob("registry/**/*.*")]
         written.append([file.read_bytes() for file in sorted(files)])

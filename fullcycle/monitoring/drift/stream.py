@@ -39,7 +39,7 @@ def judge(
     alpha = false_alarms / (HORIZON * len(SPANS))
     # It takes less to keep an alarm than to raise it, so that it does not flicker.
     lingering = min_shift * 0.7
-    newest, alarms, uneasy = {}, {}, set()
+    newest, alarms, hinted, shown = {}, {}, set(), set()
     for span in sorted({min(span, len(tallies)) for span in SPANS}):
         counts = _pooled(tallies[-span:])
         shifts = reference.shifts(counts, alike, false_alarms, min_shift, lingering * (span > 1))
@@ -48,10 +48,14 @@ def judge(
                 flagged = shift.is_real(false_alarms, min_shift)
                 newest[name] = reference.explain(name, shift, counts[name], flagged)
             if span <= 3 and shift.is_real(0.5, lingering):
-                uneasy.add(name)
+                hinted.add((name, shift.aspect))
+            if shift.is_real(0.05, lingering):
+                shown.add((name, shift.aspect))
             if name not in alarms and shift.is_real(alpha, min_shift):
                 alarms[name] = reference.explain(name, shift, counts[name], drifted=True)
-    # Old windows may still hold evidence of a change that has ended.
+    # Old windows may still hold evidence of a change that has ended, and a hint alone may be the
+    # reference's own sampling error, which never ends.
+    uneasy = {name for name, _ in hinted & shown}
     alarms = {name: alarm for name, alarm in alarms.items() if name in uneasy}
     return Verdicts(newest, alarms, newest.keys() - uneasy)
 
