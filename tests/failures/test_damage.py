@@ -6,6 +6,7 @@ import socket
 import subprocess
 from contextlib import contextmanager
 
+import psycopg
 import pytest
 
 import fullcycle
@@ -18,6 +19,7 @@ from fullcycle.release.registry import Registry
 from fullcycle.stages import collect
 from fullcycle.storage import digest
 from tests.projects import customers, environment
+from tests.serving.servers import ROW, eventually, predict, serving
 
 
 def cut_short(path):
@@ -74,6 +76,9 @@ def test_a_damaged_log_is_named_and_left_as_it_is(project):
     with pytest.raises(FullcycleError, match=r"log\.sqlite cannot be used"):
         project.run_stages("monitor")
     assert log.read_bytes() == b"damaged" * 1000
+    log.rename(project.root / "moved")
+    log_traffic(project)
+    assert check(project.workspace).version == 1
 
 
 def test_a_damaged_cache_is_made_again(tmp_path):
@@ -144,3 +149,18 @@ def test_a_log_database_that_is_down_stops_only_what_needs_it(project):
         with pytest.raises(FullcycleError, match="can be reached"):
             project.run_stages("deploy", "monitor")
     assert fullcycle.load(project.root).predict(customers(3)).height == 3
+
+
+def test_a_server_refuses_while_its_database_is_down_and_recovers(project, postgres, log_url):
+    project.set("serve.log_url", log_url)
+    name = log_url.rpartition("/")[2]
+    admin = psycopg.connect(f"{postgres}/postgres", autocommit=True)
+    with admin, serving(project.root) as client:
+        predict(client, ROW)
+        admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+        query = "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE datname = %s"
+        admin.execute(query, [name])
+        assert client.post("/predict", json=ROW).status_code == 503
+        admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+        eventually(lambda: client.post("/predict", json=ROW).is_success)
+    assert PredictionLog.of(project.workspace).revision().predictions == 2
