@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from fullcycle import spool
 from fullcycle.params.augment import Augment
 from fullcycle.schema.columns import Schema
+from fullcycle.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,13 @@ class Context:
 
     def columns(self, *kinds: str) -> list[str]:
         return [column.name for column in self.schema.features if column.kind in kinds]
+
+    def with_changed_files(
+        self, rows: pl.DataFrame, kind: str, change: Callable[[bytes], bytes]
+    ) -> pl.DataFrame:
+        (name,) = self.columns(kind)
+        made = map(change, spool.contents(rows[name]))
+        return rows.with_columns(spool.column(name, made, Workspace(self.home).cache))
 
     def within(self, reach: float) -> float:
         """A random amount either way, scaled by the user's strength."""

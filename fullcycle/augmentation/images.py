@@ -68,11 +68,11 @@ STEPS = {step.__name__: step for step in (shift, rotate, zoom, elastic, contrast
 
 
 def apply(steps: Sequence[Step], rows: pl.DataFrame, context: Context) -> pl.DataFrame:
-    (column,), made = context.columns("image"), []
-    for content in rows[column]:
+    def distorted(content: bytes) -> bytes:
         draft = Draft(read_image(content))
         for step in steps:
             step(draft, context)
         draft.finished().save(stream := io.BytesIO(), "PNG", compress_level=1)
-        made.append(stream.getvalue())
-    return rows.with_columns(pl.Series(column, made, pl.Binary))
+        return stream.getvalue()
+
+    return context.with_changed_files(rows, "image", distorted)

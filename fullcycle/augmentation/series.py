@@ -71,10 +71,12 @@ def apply(steps: Sequence[Step], rows: pl.DataFrame, context: Context) -> pl.Dat
             samples = changed if len(changed) else samples
         return samples
 
-    for column in context.columns("audio"):
-        sounds = (read_sound(content) for content in rows[column])
-        made = [_wav(distort(samples, rate), rate) for samples, rate in sounds]
-        return rows.with_columns(pl.Series(column, made, pl.Binary))
+    def distorted(content: bytes) -> bytes:
+        samples, rate = read_sound(content)
+        return _wav(distort(samples, rate), rate)
+
+    if context.columns("audio"):
+        return context.with_changed_files(rows, "audio", distorted)
     names = context.columns("number")
     signals = np.ascontiguousarray(np.nan_to_num(rows[names].to_numpy()))
     same_length = [distort(s, _NOMINAL_RATE).take(range(len(names)), mode="clip") for s in signals]
