@@ -56,7 +56,7 @@ def read_column(
 
 def infer_kind(given: pl.Series, missing: Sequence[str] = ()) -> Kind:
     if given.dtype == pl.Binary:
-        first = next(iter(given.drop_nulls()), b"")
+        first = next(iter(given.drop_nulls().head(1)), b"")
         return "audio" if first.startswith(_AUDIO_STARTS) or first[8:12] == b"WAVE" else "image"
     if given.dtype in (pl.Date, pl.Datetime):
         return "date"
