@@ -83,7 +83,7 @@ def _examine(
         version=subject.version,
         start=times[0],
         end=times[-1],
-        rows=part.rows.height,
+        rows=part.size,
         complete=part.complete,
         metric=baseline.standard.metric,
         reference=baseline.standard.score.value if baseline.standard.score else None,

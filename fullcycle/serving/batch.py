@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -48,7 +49,8 @@ class Batch:
             held = [
                 _hold(folder / str(first), answers, outcome) for first, answers, outcome in scored
             ]
-            write(self._logged(log, each) for each in held)
+            now = datetime.now(UTC)  # rows with one time are one batch to the monitor
+            write(self._logged(log, each, now) for each in held)
 
     def _scored(self, parts: Iterator[pl.DataFrame]) -> Iterator[tuple[int, pl.DataFrame, Outcome]]:
         for part, outcome in self._outcomes(parts):
@@ -98,10 +100,10 @@ class Batch:
                 part, error = half, earlier
         return FullcycleError(re.sub(r"^Row \d+", f"Row {first}", str(error)))
 
-    def _logged(self, log: PredictionLog, held: Path) -> pl.DataFrame:
+    def _logged(self, log: PredictionLog, held: Path, at: datetime) -> pl.DataFrame:
         answers, rows = (pl.read_parquet(held / name, glob=False) for name in ("answers", "rows"))
         scores = np.load(held / "scores.npy")
-        ids = append(log, self.model.version, rows, scores, answers=answers["prediction"])
+        ids = append(log, self.model.version, rows, scores, answers=answers["prediction"], at=at)
         return answers.insert_column(0, ids.to_series())
 
 

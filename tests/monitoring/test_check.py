@@ -15,6 +15,7 @@ from fullcycle.monitoring import webhook
 from fullcycle.monitoring.check import check
 from fullcycle.monitoring.history import History
 from fullcycle.monitoring.retraining import take_snapshot
+from fullcycle.serving.job import score_source
 from tests.monitoring.traffic import FLIPPED, kinds, send
 from tests.projects import Project, customers
 
@@ -119,6 +120,19 @@ def test_small_requests_fill_one_window_and_a_sorted_batch_stays_whole(project):
     send(project, customers(2000, 9).sort("age"))
     assert check(project.workspace).alerts == []
     assert [each.rows for each in windows(project)] == [120, 2030]
+
+
+def test_a_sorted_batch_of_many_files_is_one_window_however_large(project, monkeypatch):
+    monkeypatch.setattr("fullcycle.monitoring.windows.MOST_ROWS", 1500)
+    (parts := project.root / "parts").mkdir()
+    for number, rows in enumerate(customers(6000, 9).sort("age").iter_slices(1200)):
+        rows.write_parquet(parts / f"{number}.parquet")
+    for _ in range(2):
+        score_source(project.workspace, str(parts), str(project.root / "out.csv"))
+    send(project, customers(30, 1))
+    report = check(project.workspace)
+    assert (report.alerts, report.rows) == ([], 12_030)
+    assert [each.rows for each in windows(project)] == [6000, 6000, 30]
 
 
 def test_a_log_that_starts_again_is_read_from_its_start(project):
