@@ -90,6 +90,11 @@ class Workspace:
         return self.artifacts / f"{side}.parquet"
 
     @property
+    def learnt(self) -> list[Path]:
+        """The files of the train rows and the dev rows."""
+        return [self.split("train"), self.split("dev")]
+
+    @property
     def recipes(self) -> Path:
         return self.artifacts / "recipes"
 

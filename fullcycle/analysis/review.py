@@ -57,7 +57,7 @@ def read_judged(workspace: Workspace) -> pl.DataFrame:
 
 def with_values(judged: pl.DataFrame, workspace: Workspace) -> pl.DataFrame:
     """Some judged rows, in their order, beside the values and labels that they have."""
-    rows = pl.scan_parquet([workspace.split("train"), workspace.split("dev")], glob=False)
+    rows = pl.scan_parquet(workspace.learnt, glob=False)
     wanted = rows.filter(pl.col(ROW).is_in(judged[ROW].implode())).collect()
     return judged.join(wanted, ROW, maintain_order="left")
 

@@ -37,19 +37,13 @@ def read_rows(*paths: Path, columns: Sequence[str] | None = None) -> pl.DataFram
 
 def read_learnt(workspace: Workspace, columns: Sequence[str] | None = None) -> pl.DataFrame:
     """The train rows, then the dev rows."""
-    return read_rows(*_learnt(workspace), columns=columns)
+    return read_rows(*workspace.learnt, columns=columns)
 
 
 def pick_learnt(workspace: Workspace, positions: pl.Series) -> pl.DataFrame:
     """A few of them, in their own order."""
     wanted = pl.row_index().is_in(positions.cast(pl.UInt32).implode())
-    return (
-        pl.scan_parquet(_learnt(workspace), glob=False).filter(wanted).collect(engine="streaming")
-    )
-
-
-def _learnt(workspace: Workspace) -> list[Path]:
-    return [workspace.split("train"), workspace.split("dev")]
+    return pl.scan_parquet(workspace.learnt, glob=False).filter(wanted).collect(engine="streaming")
 
 
 def _contents(paths: Sequence[Path], name: str) -> Iterator[bytes | None]:

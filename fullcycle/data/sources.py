@@ -36,13 +36,6 @@ def read(
     return Reader(home, settings, schema).read(source)
 
 
-def read_batches(
-    source: str, home: Path = Path(), settings: Data | None = None, schema: Schema | None = None
-) -> Iterator[pl.DataFrame]:
-    """The same rows in order, holding little of a CSV or Parquet file in memory at a time."""
-    return Reader(home, settings, schema).batches(source)
-
-
 class Reader:
     def __init__(
         self,
@@ -85,6 +78,7 @@ class Reader:
         return stack([rows for _, rows in parts])
 
     def batches(self, source: str) -> Iterator[pl.DataFrame]:
+        """The same rows in order, holding little of a CSV or Parquet file in memory at a time."""
         for number, batches in enumerate(self._parts(source)):
             speller, looked_ahead = self._study([]), False
             for rows, following in pairwise(chain(batches, [None])):

@@ -5,17 +5,17 @@ import polars as pl
 from fullcycle.analysis.held_out import HeldOut
 from fullcycle.augmentation.catalogue import WITHOUT_SUSPECTS
 from fullcycle.bundle import MANIFEST, Manifest
+from fullcycle.data.artifacts import read_rows
 from fullcycle.improvement.loop import Result
 from fullcycle.reports.analyze import AnalyzeReport
 from fullcycle.reports.train import TrainReport
 from fullcycle.schema.columns import ROW, UNIT
-from fullcycle.workspace import Side, Workspace
+from fullcycle.workspace import Workspace
 
 NEEDED = [
     *("params.yaml", "reports/train.json", "reports/analyze.json", "artifacts/held_out.npz"),
     *("artifacts/train.parquet", "artifacts/dev.parquet", f"artifacts/candidate/{MANIFEST}"),
 ]
-_SIDES: tuple[Side, Side] = "train", "dev"
 
 
 def read_result(workspace: Workspace) -> Result:
@@ -23,10 +23,7 @@ def read_result(workspace: Workspace) -> Result:
         Manifest.read(workspace.candidate / MANIFEST).data.task,
         HeldOut.read(workspace.held_out),
     )
-    train, dev = (
-        pl.read_parquet(workspace.split(side), columns=[ROW, UNIT, *task.targets], glob=False)
-        for side in _SIDES
-    )
+    train, dev = (read_rows(path, columns=[ROW, UNIT, *task.targets]) for path in workspace.learnt)
     trained = TrainReport.load(workspace)
     # Suspects were judged by the other train rows' labels, which would flatter their scores.
     cleaned = any(each.kept and each.name == WITHOUT_SUSPECTS for each in trained.augmentation)

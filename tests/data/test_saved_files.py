@@ -5,7 +5,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from fullcycle.data.formats import delimited
-from fullcycle.data.sources import read, read_batches
+from fullcycle.data.sources import Reader, read
 from fullcycle.errors import FullcycleError
 from fullcycle.schema.conform import conform
 from tests.data.tables import changed, collected, kinds, orders
@@ -171,7 +171,7 @@ def test_batches_agree_with_the_whole_even_if_only_the_last_shows_the_order(tmp_
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 2000)
     lines = ["n,day", *(f"{n},03/04/2020" for n in range(900)), "short", "901,25/04/2020"]
     (tmp_path / "days.csv").write_text("\n".join(lines))
-    batches = list(read_batches("days.csv", tmp_path))
+    batches = list(Reader(tmp_path).batches("days.csv"))
     assert len(batches) > 3
     assert batches[0]["day"][0] == "2020-04-03"
     assert_frame_equal(pl.concat(batches), read("days.csv", tmp_path))
