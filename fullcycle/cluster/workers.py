@@ -113,6 +113,10 @@ def _loss_named() -> Iterator[None]:
             "One piece of work ended every Dask worker that took it, most likely for lack of "
             f"memory. Give each worker more. {_ALONE}"
         ) from None
+    except ModuleNotFoundError as error:
+        raise FullcycleError(
+            f"A Dask worker lacks a module ({error}). Install it on each. {_ALONE}"
+        ) from None
     except (CancelledError, CommClosedError, ClosedClientError):
         raise FullcycleError(f"The Dask scheduler was lost. Run it again. {_ALONE}") from None
 

@@ -114,6 +114,8 @@ def test_a_local_cluster_runs_the_users_own_code_in_other_processes(tmp_path):
     process = resolve_callable("own.py:process", tmp_path)
     with cluster.using(1):
         assert os.getpid() not in dict(cluster.spread(process, "ab")).values()
+        with pytest.raises(FullcycleError, match=r"worker lacks a module.*'absent'"):
+            list(cluster.spread(__import__, ["absent", "os"]))
 
 
 def test_a_scheduler_that_is_down_is_named_and_can_be_done_without(monkeypatch):
