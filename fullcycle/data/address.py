@@ -53,12 +53,17 @@ def local_files(source: str, home: Path) -> list[Path] | None:
     matches = [home / given]
     if not matches[0].exists():
         found = glob.glob(str(given), root_dir=home, recursive=True)  # noqa: PTH207
-        matches = [home / match for match in found if not is_stray(Path(Path(match).name))]
+        matches = [home / match for match in found if not is_stray(_matched(Path(match), given))]
     files = {match for match in matches if not match.is_dir()}
     for folder in set(matches) - files:
         inside = (file for file in folder.rglob("*") if file.is_file())
         files.update(file for file in inside if not is_stray(file.relative_to(folder)))
     return sorted(files, key=natural_order)
+
+
+def _matched(match: Path, pattern: Path) -> Path:
+    """The parts of a match that the pattern does not spell out."""
+    return Path(*(part for part in match.parts if part not in pattern.parts))
 
 
 def natural_order(path: object) -> list[str]:

@@ -167,6 +167,14 @@ def test_broken_files_name_the_cause(content, cause, tmp_path):
         collected(tmp_path, content)
 
 
+@pytest.mark.parametrize("source", ["events", "events/**/*.csv"])
+def test_what_spark_left_unfinished_is_not_read(source, tmp_path):
+    for folder in ("done", "_temporary/0"):
+        (tmp_path / "events" / folder).mkdir(parents=True)
+        (tmp_path / "events" / folder / "part.csv").write_text("a,b\n1,2\n")
+    assert read(source, tmp_path).height == 1
+
+
 def test_batches_agree_with_the_whole_even_if_only_the_last_shows_the_order(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 2000)
     lines = ["n,day", *(f"{n},03/04/2020" for n in range(900)), "short", "901,25/04/2020"]
