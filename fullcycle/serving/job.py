@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
+from os.path import expandvars
 from pathlib import Path
 
 from fullcycle import cluster
@@ -73,6 +74,8 @@ def _refuse_overwriting(out: str, source: str, workspace: Workspace) -> None:
 
 
 def _holds(source: str, home: Path, out: str) -> bool:
+    source, out = (expandvars(each) if is_url(each) else each for each in (source, out))
+    source, out = source.removeprefix("file://"), out.removeprefix("file://")
     if is_url(out):
         return fnmatchcase(out, source) or f"{out}/".startswith(f"{source.rstrip('/')}/")
     files = local_files(source, home) or [] if Path(out).exists() else []

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import fsspec
 import polars as pl
@@ -27,6 +27,7 @@ def staged(out: str, folder: Path) -> Iterator[Path]:
         yield Path(out)
         return
     url, secrets = expand(out)
+    _require_format(PurePath(url).suffix, out)
     with hiding_secrets(out, secrets, "written"):
         store, path = fsspec.url_to_fs(url)
         # Before any row is logged, find out whether the store takes a file there.
@@ -40,14 +41,18 @@ def staged(out: str, folder: Path) -> Iterator[Path]:
 
 
 def writer_for(out: Path) -> Callable[[Frames], None]:
-    if out.is_dir() or out.suffix.lower() not in _WRITERS:
-        raise FullcycleError(f"{out} must be a file whose name ends in {listing(_WRITERS)}.")
+    _require_format("" if out.is_dir() else out.suffix, str(out))
 
     def write(frames: Frames) -> None:
         with replacing(out) as scratch:
             _WRITERS[out.suffix.lower()](frames, scratch)
 
     return write
+
+
+def _require_format(suffix: str, out: str) -> None:
+    if suffix.lower() not in _WRITERS:
+        raise FullcycleError(f"{out} must be a file whose name ends in {listing(_WRITERS)}.")
 
 
 def _delimited(frames: Frames, path: Path, separator: str) -> None:

@@ -10,6 +10,7 @@ from fullcycle.monitoring.log import PredictionLog
 from fullcycle.monitoring.retraining import take_snapshot
 from fullcycle.release.registry import Registry
 from fullcycle.serving.batch import Batch
+from fullcycle.serving.job import score_source
 from fullcycle.serving.model import Model
 from tests.projects import customers
 
@@ -108,3 +109,14 @@ def test_the_data_is_never_overwritten(project):
         "another file"
         in project.fullcycle("predict", "data.csv", "-o", "data.csv", ok=False).stderr
     )
+
+
+def test_nor_is_it_under_another_spelling(project, monkeypatch):
+    monkeypatch.setenv("BUCKET", "ours")
+    for source, out, cause in (
+        ("new.csv", f"file://{project.root}/data.csv", "another file"),
+        ("s3://$BUCKET/in/", "s3://ours/in/a.csv", "another file"),
+        ("new.csv", "memory://scored/", "^memory://scored/ must be a file"),
+    ):
+        with pytest.raises(FullcycleError, match=cause):
+            score_source(project.workspace, source, out)
