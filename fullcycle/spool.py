@@ -4,6 +4,7 @@ Both are mapped from temporary files that have no name, so nothing is left after
 """
 
 import mmap
+import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -18,6 +19,7 @@ Rows = TypeVar("Rows", np.ndarray, pl.Series, pl.DataFrame)
 FILES_AT_ONCE = 256
 LARGE_BYTES = 2**27
 _maps: WeakSet[mmap.mmap] = WeakSet()
+_listing = threading.Lock()  # scoring's threads release pages while the next files are spooled
 
 
 def column(name: str, contents: Iterable[bytes | None], folder: Path | None) -> pl.Series:
@@ -65,7 +67,9 @@ def contents(files: pl.Series) -> Iterator[bytes]:
 
 def release() -> None:
     """Hand back the pages that were read. The system would keep them until memory ran short."""
-    for mapped in list(_maps) if hasattr(mmap, "MADV_DONTNEED") else ():
+    with _listing:
+        maps = list(_maps)
+    for mapped in maps if hasattr(mmap, "MADV_DONTNEED") else ():
         mapped.madvise(mmap.MADV_DONTNEED)
 
 
@@ -76,5 +80,6 @@ def _temporary(folder: Path | None) -> IO[bytes]:
 
 def _mapped(file: IO[bytes]) -> mmap.mmap:
     file.flush()
-    _maps.add(mapped := mmap.mmap(file.fileno(), 0))
+    with _listing:
+        _maps.add(mapped := mmap.mmap(file.fileno(), 0))
     return mapped
