@@ -4,9 +4,6 @@ import bz2
 import gzip
 import lzma
 import posixpath
-import tarfile
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
@@ -17,7 +14,7 @@ from urllib.parse import quote, urlsplit
 import fsspec
 import pyarrow as pa
 
-from fullcycle.data import address, limits
+from fullcycle.data import address, archives, limits
 from fullcycle.data.formats import READERS
 from fullcycle.data.media.files import is_archive, kind_of
 from fullcycle.errors import FullcycleError, suggestion
@@ -35,7 +32,6 @@ _DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
     ".zst": lambda path: pa.input_stream(str(path), compression="zstd"),
 }
 _ARCHIVES = (".zip", ".tar")
-_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError)
 _BLOCK = 2**20
 _WEB = ("http://", "https://")
 
@@ -135,37 +131,19 @@ def _unpacked(file: Path, where: str) -> Iterator[Named]:
         yield file, where
         return
     size = file.stat().st_size
-    try:
-        with TemporaryDirectory() as folder:
-            if suffix in _DECOMPRESSORS:
-                inner = Path(folder, file.stem + ".tar" * (suffix == ".tgz"))
-                with _DECOMPRESSORS[suffix](file) as stream:
-                    _copy(stream, inner, size, where)
-                yield from _unpacked(inner, where) if inner.suffix == ".tar" else [(inner, where)]
-                return
-            for name, stream in _members(file, where):
-                copy = _copy(stream, Path(folder, Path(name).name), size, where)
+    with archives.unpacking(where), TemporaryDirectory() as folder:
+        if suffix in _DECOMPRESSORS:
+            inner = Path(folder, file.stem + ".tar" * (suffix == ".tgz"))
+            with _DECOMPRESSORS[suffix](file) as stream:
+                _copy(stream, inner, size, where)
+            yield from _unpacked(inner, where) if inner.suffix == ".tar" else [(inner, where)]
+            return
+        with archives.members(file, where) as members:
+            for name in _tables_among(openers := dict(members)):
+                with openers[name]() as stream:
+                    copy = _copy(stream, Path(folder, Path(name).name), size, where)
                 yield copy, f"{name} in {where}"
                 copy.unlink()
-    except (*_DAMAGE, zipfile.BadZipFile, tarfile.TarError) as error:
-        raise FullcycleError(f"{where} could not be unpacked: {error}") from None
-
-
-def _members(file: Path, where: str) -> Iterator[tuple[str, IO[bytes]]]:
-    archive: Any
-    if file.suffix.lower() == ".zip":
-        archive = zipfile.ZipFile(file)
-        sizes = {each.filename: each.file_size for each in archive.infolist() if not each.is_dir()}
-        open_member = archive.open
-    else:
-        archive = tarfile.open(file, "r:")  # noqa: SIM115
-        sizes = {each.name: each.size for each in archive if each.isfile()}
-        open_member = archive.extractfile
-    with archive:
-        limits.check_size(sum(sizes.values()), file.stat().st_size, where)
-        for name in _tables_among(name for name in sizes if not address.is_stray(Path(name))):
-            with open_member(name) as stream:
-                yield name, stream
 
 
 def _copy(stream: IO[bytes], path: Path, packed_size: int | None, where: str) -> Path:
