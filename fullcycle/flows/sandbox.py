@@ -4,9 +4,7 @@ Even with --temp, `dvc exp run` stashes the changes in the repository that it st
 params.yaml and resets hard. An edit made in that second is lost, and a kill leaves it half done.
 """
 
-import os
 import shutil
-import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +12,7 @@ from pathlib import Path
 from dvc.repo import Repo
 
 from fullcycle.errors import FullcycleError
+from fullcycle.git import exit_code, git
 from fullcycle.project.repository import IDENTITY
 from fullcycle.workspace import Workspace
 
@@ -22,28 +21,26 @@ COMMITTED = ("params.yaml", "dvc.yaml", "contract.json", ".dvc/config")
 
 def require_commit(root: Path) -> None:
     for name in COMMITTED:
-        try:
-            _git(root, "cat-file", "-e", f"HEAD:./{name}")
-        except FullcycleError:
+        if exit_code(root, "cat-file", "-e", f"HEAD:./{name}") != 0:
             raise FullcycleError(
                 f"DVC experiments start from a commit, and the last one has no {name}. "
                 "Commit the project once: "
                 "git add params.yaml dvc.yaml contract.json .dvc && git commit"
-            ) from None
+            )
 
 
 @contextmanager
 def sandbox(workspace: Workspace) -> Iterator[Path]:
     """Gives the project's folder in the clone. It shares the project's DVC cache."""
     root, clone = workspace.root, workspace.sandbox
-    top = Path(_git(root, "rev-parse", "--show-toplevel").strip())
+    top = Path(git(root, "rev-parse", "--show-toplevel").strip())
     copy = clone / root.resolve().relative_to(top)
     shutil.rmtree(clone, ignore_errors=True)  # a killed search leaves its own
     try:
-        _git(top, "clone", "--quiet", *IDENTITY, ".", str(clone))
-        for name in _git(top, "diff", "--name-only", "--no-renames", "-z", "HEAD").split("\0")[:-1]:
+        git(top, "clone", "--quiet", *IDENTITY, ".", str(clone))
+        for name in git(top, "diff", "--name-only", "--no-renames", "-z", "HEAD").split("\0")[:-1]:
             _mirror(top / name, clone / name)
-        _git(clone, "add", "--all")
+        git(clone, "add", "--all")
         _mirror(root / ".dvc/config.local", copy / ".dvc/config.local")
         with Repo(str(root)) as own, Repo(str(copy)) as other, other.config.edit("local") as config:
             config["cache"]["dir"] = own.cache.local_cache_dir
@@ -55,18 +52,10 @@ def sandbox(workspace: Workspace) -> Iterator[Path]:
 def bring_home(workspace: Workspace, experiment: str) -> None:
     """Make an experiment of the clone one of the project's."""
     clone = workspace.sandbox
-    (ref,) = _git(
-        clone, "for-each-ref", "--format=%(refname)", f"refs/exps/*/*/{experiment}"
-    ).split()
-    _git(
-        workspace.root,
-        "fetch",
-        "--quiet",
-        "--no-tags",
-        "--no-recurse-submodules",
-        str(clone),
-        f"{ref}:{ref}",
-    )
+    pattern = f"refs/exps/*/*/{experiment}"
+    (ref,) = git(clone, "for-each-ref", "--format=%(refname)", pattern).split()
+    alone = "--no-tags", "--no-recurse-submodules"
+    git(workspace.root, "fetch", "--quiet", *alone, str(clone), f"{ref}:{ref}")
 
 
 def _mirror(source: Path, target: Path) -> None:
@@ -75,12 +64,3 @@ def _mirror(source: Path, target: Path) -> None:
         if source.is_file():
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source, target, follow_symlinks=False)
-
-
-def _git(folder: Path, *arguments: str) -> str:
-    # Stages read the data in the project's own folder, so the clone can do without large files.
-    environment = os.environ | {"GIT_LFS_SKIP_SMUDGE": "1"}
-    done = subprocess.run(["git", *arguments], cwd=folder, env=environment, capture_output=True)
-    if done.returncode:
-        raise FullcycleError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
-    return os.fsdecode(done.stdout)

@@ -1,10 +1,10 @@
 """Puts a new project under git and DVC."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
 from fullcycle.errors import FullcycleError
+from fullcycle.git import GitError, exit_code, git
 from fullcycle.storage import write_text
 
 # What `dvc init` writes, with telemetry off. Calling it would stage files in the user's index.
@@ -27,20 +27,14 @@ def set_up_repository(folder: Path, written: list[str]) -> bool:
     for name in added:
         write_text(folder / name, DVC_FILES[name])
     # check-ignore gives 1 inside a repository that would track the project.
-    if _git(folder, "check-ignore", "-q", "dvc.yaml").returncode == 1 or (folder / ".git").exists():
+    if exit_code(folder, "check-ignore", "-q", "dvc.yaml") == 1 or (folder / ".git").exists():
         return False
-    has_identity = _git(folder, "var", "GIT_COMMITTER_IDENT").returncode == 0
-    identity = [] if has_identity else IDENTITY
-    for arguments in (
-        ["init", "--quiet"],
-        ["add", "--force", "--", *written, *added],
+    identity = IDENTITY if exit_code(folder, "var", "GIT_COMMITTER_IDENT") else []
+    try:
+        git(folder, "init", "--quiet")
+        git(folder, "add", "--force", "--", *written, *added)
         # DVC experiments need a commit to start from.
-        [*identity, "commit", "--quiet", "--message", "Start a Fullcycle project"],
-    ):
-        if (done := _git(folder, *arguments)).returncode:
-            raise FullcycleError(f"The project is written, but git failed: {done.stderr.strip()}")
+        git(folder, *identity, "commit", "--quiet", "--message", "Start a Fullcycle project")
+    except GitError as error:
+        raise FullcycleError(f"The project is written, but {error}") from None
     return True
-
-
-def _git(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True)

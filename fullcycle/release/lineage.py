@@ -3,12 +3,12 @@
 import hashlib
 import platform
 import re
-import subprocess
 from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, Self, get_args
 
+from fullcycle.git import GitError, git
 from fullcycle.storage import Record
 from fullcycle.workspace import Side, Workspace
 
@@ -39,8 +39,8 @@ class Lineage(Record):
         return cls(
             data={path.relative_to(root).as_posix(): _md5(path) for path in data if path.exists()},
             settings=_without_credentials(settings),
-            commit=next(iter(_git(root, "rev-parse", "--verify", "HEAD")), None),
-            uncommitted=_git(root, "diff", "--name-only", "--relative", "HEAD"),
+            commit=next(iter(_answer(root, "rev-parse", "--verify", "HEAD")), None),
+            uncommitted=_answer(root, "diff", "--name-only", "--relative", "HEAD"),
             libraries=_libraries(),
         )
 
@@ -56,12 +56,12 @@ def _without_credentials(setting: Any) -> Any:
     return _CREDENTIALS.sub("", setting) if isinstance(setting, str) else setting
 
 
-def _git(folder: Path, *arguments: str) -> list[str]:
+def _answer(folder: Path, *question: str) -> list[str]:
+    """Nothing, for a project with no commit or no repository."""
     try:
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True)
-    except FileNotFoundError:
+        return git(folder, *question).splitlines()
+    except GitError:
         return []
-    return [] if done.returncode else done.stdout.splitlines()
 
 
 def _libraries() -> dict[str, str]:

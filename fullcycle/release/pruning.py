@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from fullcycle.errors import FullcycleError
+from fullcycle.git import git
 from fullcycle.release.registry import Registry, Version
 from fullcycle.storage import digest
 from fullcycle.workspace import Workspace
@@ -46,7 +47,7 @@ def prune_cache(workspace: Workspace) -> None:
         # DVC spares what another project uses, so the versions' data is listed as one.
         lineages = [each.lineage for each in registry.versions() if each.lineage]
         hashes = {md5 for lineage in lineages for md5 in lineage.data.values()}
-        subprocess.run(["git", "init", "--quiet", folder], check=True)
+        git(Path(folder), "init", "--quiet")
         _dvc(Path(folder), "init")
         for md5 in hashes:
             pointer = {"outs": [{"md5": md5, "hash": "md5", "path": md5}]}
