@@ -11,6 +11,7 @@ from fullcycle.monitoring.baseline import Subject, row_by_row
 from fullcycle.monitoring.drift.reference import Reference
 from fullcycle.monitoring.history import History
 from fullcycle.monitoring.log import ID, POSITION, PredictionLog
+from fullcycle.monitoring.log.labels import labels_between
 from fullcycle.monitoring.log.reading import Logged
 from fullcycle.monitoring.progress import Progress
 from fullcycle.monitoring.windows import recent_rows
@@ -52,8 +53,7 @@ def most_useful(subject: Subject, log: PredictionLog, recent: Logged) -> pl.Data
     keys = _novelty(subject.baseline.reference, whole)
     keys += np.random.default_rng(0).gumbel(size=len(keys))
     positions = recent.rows[POSITION]
-    query = "SELECT position FROM labels WHERE position BETWEEN ? AND ?"
-    known = [position for (position,) in log.database.query(query, positions[0], positions[-1])]
+    known = labels_between(log, positions[0], positions[-1])[POSITION].to_numpy()
     by_doubt = np.argsort(task.loss(task.decide(scores), scores), kind="stable")
     unlabelled = by_doubt[~np.isin(positions.to_numpy()[by_doubt], known)]
     levels = np.array_split(unlabelled, subject.workspace.params.retrain.min_labels)

@@ -9,9 +9,9 @@ import polars as pl
 from fullcycle.monitoring.baseline import Subject
 from fullcycle.monitoring.history import History
 from fullcycle.monitoring.log import LABEL, POSITION, PredictionLog
+from fullcycle.monitoring.log.labels import labels_between
 from fullcycle.monitoring.log.reading import read_labelled, read_new
 from fullcycle.monitoring.progress import Progress
-from fullcycle.monitoring.trial import knows
 from fullcycle.reports.monitor import Measured
 from fullcycle.stats.intervals import POSITIVE, interval
 from fullcycle.stats.measure import mean
@@ -30,7 +30,7 @@ class Outcomes:
 
     @classmethod
     def of(cls, task: Task, rows: pl.DataFrame, scores: np.ndarray) -> Self:
-        usable = knows(task, rows[LABEL])
+        usable = task.knows(rows[LABEL])
         kept = rows.filter(usable)
         truth = task.encode(kept[LABEL].to_frame(task.targets[0]))
         return cls(kept, truth, scores[usable], rows.height - kept.height)
@@ -86,10 +86,7 @@ def newest_outcomes(subject: Subject, log: PredictionLog, most: int) -> Outcomes
 
 
 def _between(subject: Subject, log: PredictionLog, first: int, last: int) -> Outcomes | None:
-    query = "SELECT position, label FROM labels WHERE position BETWEEN ? AND ?"
-    labels = pl.DataFrame(
-        log.database.query(query, first, last), {POSITION: int, LABEL: str}, orient="row"
-    )
+    labels = labels_between(log, first, last)
     positions, scores, after = [], [], first - 1
     while (
         after < last and (read := read_new(log, subject.version, after, last - after)).rows.height

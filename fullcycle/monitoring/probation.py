@@ -5,7 +5,7 @@ from fullcycle.monitoring.baseline import Subject
 from fullcycle.monitoring.log import LABEL
 from fullcycle.monitoring.outcomes import Outcomes
 from fullcycle.monitoring.performance import Level
-from fullcycle.monitoring.trial import LEAST_LABELS, knows
+from fullcycle.monitoring.trial import LEAST_LABELS
 from fullcycle.release.registry import Registry
 from fullcycle.reports.audit import AuditReport
 from fullcycle.reports.monitor import Finding
@@ -18,7 +18,7 @@ def compare_with_previous(subject: Subject, seen: Outcomes) -> Evidence:
     if not (previous := _rival(subject, seen)):
         return Evidence()
     rival, task, metric = previous.bundle, subject.bundle.task, subject.bundle.manifest.metric
-    usable = knows(rival.task, seen.rows[LABEL])
+    usable = rival.task.knows(seen.rows[LABEL])
     if (rows := seen.rows.filter(usable)).height < LEAST_LABELS:
         return Evidence()
     truth = rival.task.encode(rows[LABEL].to_frame(rival.task.targets[0]))

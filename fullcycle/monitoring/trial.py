@@ -13,8 +13,6 @@ from fullcycle.release.registry import Registry
 from fullcycle.stats.estimate import Estimate
 from fullcycle.stats.measure import Measure
 from fullcycle.storage import Record
-from fullcycle.tasks import Task
-from fullcycle.tasks.classes import Classifier, Multilabel
 from fullcycle.workspace import Workspace
 
 ALPHA = 0.05
@@ -68,7 +66,7 @@ def trial_standing(workspace: Workspace) -> TrialStanding | None:
         return None
     old, new = (Manifest.read(registry.bundle(v) / MANIFEST) for v in (trial.live, trial.version))
     labels, old_scores, new_scores = _scored_by_both(PredictionLog.of(workspace), trial)
-    usable = knows(old.data.task, labels) & knows(new.data.task, labels)
+    usable = old.data.task.knows(labels) & new.data.task.knows(labels)
     if (rows := int(usable.sum())) < LEAST_LABELS:
         return TrialStanding(trial=trial, labelled=rows, gain=None, verdict="wait")
     live, tried = (
@@ -111,13 +109,3 @@ def _scored_by_both(
             scores[version].append(found.scores)
             scores[rival].append(found.rival_scores)
     return labels, scores[trial.live], scores[trial.version]
-
-
-def knows(task: Task, labels: pl.Series) -> np.ndarray:
-    """Which labels a version could have predicted."""
-    if not isinstance(task, Classifier):
-        return labels.is_not_null().to_numpy()
-    if isinstance(task, Multilabel):
-        parts = labels.str.split(task.SEPARATOR)
-        return parts.list.eval(pl.element().is_in([*task.classes, ""])).list.all().to_numpy()
-    return labels.is_in(task.classes).to_numpy()

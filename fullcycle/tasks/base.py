@@ -70,6 +70,10 @@ class Task(Record):
         """Each class's probabilities, for a task that has classes."""
         return {}
 
+    def knows(self, labels: pl.Series) -> np.ndarray:
+        """Which of these labels it could have predicted."""
+        return labels.is_not_null().to_numpy()
+
     def strata(self, truth: np.ndarray) -> np.ndarray:
         """A class number for each row, by which splits and samples are balanced."""
         return np.zeros(len(truth), dtype=np.int64)

@@ -39,6 +39,9 @@ class Classifier(Task):
     def probabilities(self, scores: np.ndarray) -> dict[str, np.ndarray]:
         return dict(zip(self.classes, scores.T, strict=True))
 
+    def knows(self, labels: pl.Series) -> np.ndarray:
+        return labels.is_in(self.classes).to_numpy()
+
     def class_numbers(self, labels: pl.Series) -> np.ndarray:
         numbers = labels.cast(pl.String).cast(pl.Enum(self.classes), strict=False).to_physical()
         for unknown in labels.filter(numbers.is_null()).head(1):
@@ -180,6 +183,10 @@ class Multilabel(Classifier):
     @property
     def cutoffs(self) -> list[float]:
         return self.thresholds or [0.5] * len(self.classes)
+
+    def knows(self, labels: pl.Series) -> np.ndarray:
+        known = pl.element().is_in([*self.classes, ""])
+        return labels.str.split(self.SEPARATOR).list.eval(known).list.all().to_numpy()
 
     def decode(self, encoded: np.ndarray) -> pl.Series:
         names = np.array(self.classes)

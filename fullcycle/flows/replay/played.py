@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from fullcycle.bundle import Bundle
-from fullcycle.monitoring.trial import knows
 from fullcycle.reports.replay import Strategy
 from fullcycle.stats.intervals import POSITIVE, interval
 from fullcycle.stats.measure import mean
@@ -32,7 +31,7 @@ class Played:
 
     def result(self, labels: pl.Series) -> Strategy:
         task, metric = self.first.task, self.first.task.metric(self.first.manifest.metric)
-        usable = knows(task, labels)
+        usable = task.knows(labels)
         truth = task.encode(labels.filter(usable).to_frame())
         scores, answers = np.vstack(self.scores)[usable], np.vstack(self.answers)[usable]
         loss = task.loss(truth, scores)
