@@ -7,11 +7,8 @@ import numpy as np
 
 from fullcycle.stats.estimate import Estimate
 from fullcycle.stats.intervals import POSITIVE, PROPORTION, interval, p_above_zero
-from fullcycle.stats.measure import Measure, mean
+from fullcycle.stats.measure import Measure, mean, telling_units
 from fullcycle.tasks import Task
-
-# With fewer groups than this, intervals are about these groups' rows, not about new groups.
-LEAST_UNITS = 10
 
 
 @dataclass(frozen=True)
@@ -64,4 +61,4 @@ class Yardstick:
 
     @property
     def _clusters(self) -> np.ndarray | None:
-        return self.units if len(np.unique(self.units)) >= LEAST_UNITS else None
+        return telling_units(self.units)

@@ -40,8 +40,7 @@ def _row(trial: Trial) -> tuple[str, ...]:
     remedy = ", ".join(f"{key}={json.dumps(value)}" for key, value in trial.settings.items())
     if not trial.gain:
         return trial.finding, remedy, (trial.failure or "").partition("\n")[0], "failed"
-    gain = f"{trial.gain.value:+.1%} ({trial.gain.low:+.1%} to {trial.gain.high:+.1%})"
-    return trial.finding, remedy, gain, "yes" if trial.kept else "no"
+    return trial.finding, remedy, trial.gain.in_percent(), "yes" if trial.kept else "no"
 
 
 def _describe(report: ImproveReport, applied: bool, budget: int) -> None:

@@ -43,13 +43,7 @@ def remedies(diagnosis: AnalyzeReport, trained: TrainReport, params: Params) -> 
 
 def _lift_limits(train: Train) -> dict[str, Any]:
     """Hand back to the search whatever was fixed by hand."""
-    usual = Train()
-    resets = {
-        f"train.{section}.{name}": value
-        for section in FAMILY_SECTIONS
-        for name, value in getattr(usual, section)
-        if getattr(getattr(train, section), name) != value
-    }
+    resets = {key: v for family in FAMILY_SECTIONS for key, v in train.resets(family).items()}
     own = any(":" in name for name in train.models)
     return resets | ({} if own else {"train.models": []})
 

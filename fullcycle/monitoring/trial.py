@@ -41,7 +41,7 @@ class TrialStanding(Record):
         }[self.verdict]
         return (
             f"{who} {finding} v{self.trial.live}: on {self.labelled:,} labelled rows its loss "
-            f"differs by {-gain.value:+.1%} ({-gain.high:+.1%} to {-gain.low:+.1%})."
+            f"differs by {(-gain).in_percent()}."
         )
 
 

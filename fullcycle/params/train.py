@@ -1,6 +1,6 @@
 """Which models are tried, and how hard."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     BeforeValidator,
@@ -142,6 +142,11 @@ class Train(Section):
     mlp: Mlp = Field(default_factory=Mlp)
     cnn: Cnn = Field(default_factory=Cnn)
     pretrained: Pretrained = Field(default_factory=Pretrained)
+
+    def resets(self, family: str) -> dict[str, Any]:
+        """The changes, by dotted names, that give a family its default settings back."""
+        own, usual = getattr(self, family), getattr(Train(), family)
+        return {f"train.{family}.{name}": v for name, v in usual if getattr(own, name) != v}
 
     @field_validator("models")
     @classmethod

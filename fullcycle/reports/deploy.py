@@ -20,7 +20,7 @@ class Change(Record):
     """Whether it is clearly worse by more than the margin."""
 
     def __str__(self) -> str:
-        return f"{self.loss.value:+.1%} ({self.loss.low:+.1%} to {self.loss.high:+.1%})"
+        return self.loss.in_percent()
 
 
 class Check(Record):

@@ -66,7 +66,7 @@ class TrainReport(Report):
     def notes(self) -> list[str]:
         trials = [
             f"{'Kept' if each.kept else 'Dropped'} the recipe {each.name}: it changed the dev loss "
-            f"by {-each.gain.value:+.1%} ({-each.gain.high:+.1%} to {-each.gain.low:+.1%})."
+            f"by {(-each.gain).in_percent()}."
             for each in self.augmentation
         ]
         return self.findings + trials

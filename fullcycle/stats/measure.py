@@ -10,6 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+FEWEST_UNITS = 10
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -32,6 +34,11 @@ class Measure:
         return float(np.sqrt(totals @ totals * len(totals) / freedom)) / len(
             self.influence
         ), freedom
+
+
+def telling_units(units: np.ndarray) -> np.ndarray | None:
+    """Too few units cannot show how units vary. Their rows are then taken one by one."""
+    return units if len(np.unique(units)) >= FEWEST_UNITS else None
 
 
 def mean(values: np.ndarray) -> Measure:

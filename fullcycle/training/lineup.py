@@ -94,18 +94,14 @@ class Lineup:
 
 def reference_settings(setup: Setup, report: TrainReport) -> tuple[list[str], dict[str, Any]]:
     """The strong, quick families that training did not try as they come, and how to try them."""
-    problem, usual = setup.problem, Train()
+    problem = setup.problem
     strong = ["linear"] * any(view in problem.views.makers for view in ("terms", "convolutions"))
     strong += ["boosting"] * ("boosting" in problem.input.default_families("fast", problem.rows))
     tried = families_tried(report)
     families: list[str] = []
     settings: dict[str, Any] = {}
     for family in strong or ["forest"]:
-        resets = {
-            f"train.{family}.{name}": value
-            for name, value in getattr(usual, family)
-            if getattr(getattr(problem.settings, family), name) != value
-        }
+        resets = problem.settings.resets(family)
         if resets or family not in tried:
             families.append(family)
             settings |= resets

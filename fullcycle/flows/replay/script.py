@@ -7,13 +7,11 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from ruamel.yaml import YAML
 
 from fullcycle.data.collection import collect
 from fullcycle.data.sources import read
 from fullcycle.data.traffic import in_time_order
 from fullcycle.errors import FullcycleError
-from fullcycle.params import Params
 from fullcycle.project.settings import SettingsFile
 from fullcycle.schema.columns import GIVEN_TEST, PROBLEM, Schema
 from fullcycle.schema.conform import conform, labels_in
@@ -41,7 +39,7 @@ class Script:
         settings = SettingsFile(workspace.root / "params.yaml")
         for change in changes:
             settings.assign(change)
-        params = Params.parse(YAML(typ="safe").load(settings.text()), origin="replay")
+        params = settings.checked("replay")
         collection = collect(params.data, workspace.home, workspace.contract)
         schema = collection.schema
         own = in_time_order(collection.rows.filter(~pl.col(GIVEN_TEST)), schema)

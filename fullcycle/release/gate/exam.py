@@ -6,14 +6,12 @@ from typing import Self
 import numpy as np
 
 from fullcycle.stats.intervals import p_above_zero
-from fullcycle.stats.measure import Measure
+from fullcycle.stats.measure import Measure, telling_units
 from fullcycle.tasks import Task
 
 # For a one-sided test. It is half of the 5% that the gate promises, because a few rows hold
 # much of any loss, and that makes a t-test bolder than it claims.
 RISK = 0.025
-# Fewer groups than this cannot show how groups vary, so their rows are taken one by one.
-FEWEST_UNITS = 10
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ class Exam:
 
     @property
     def clusters(self) -> np.ndarray | None:
-        return self.units if len(np.unique(self.units)) >= FEWEST_UNITS else None
+        return telling_units(self.units)
 
     def take(self, rows: np.ndarray) -> Self:
         return replace(
