@@ -70,10 +70,6 @@ def _typed(given: pl.Series, column: Column, schema: Schema, first_row: int) -> 
                 f"Row {row + first_row}, column {column.name!r}: "
                 "this holds a list or an object. Give one value."
             )
-    parsed = parse(given, column, schema.missing)
-    if parsed.unreadable:
-        problems = parsed.problems(given)
-        row = problems.is_not_null().arg_true()[0]
-        raise FullcycleError(f"Row {row + first_row}, column {column.name!r}: {problems[row]}.")
-    remember(given, parsed.values, column, schema)
-    return parsed.values
+    values = parse(given, column, schema.missing).whole(given, first_row)
+    remember(given, values, column, schema)
+    return values

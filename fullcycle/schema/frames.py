@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from fullcycle.errors import FullcycleError
-from fullcycle.schema.columns import clean_name
+from fullcycle.errors import FullcycleError, suggestion
+from fullcycle.schema.columns import clean_name, name_key
 
 
 def distinct_names(given: Sequence[str]) -> list[str]:
@@ -52,3 +52,18 @@ def as_polars(frame: Any) -> pl.DataFrame:
     if (names := distinct_names(rows.columns)) == rows.columns:
         return rows
     return pl.DataFrame(each.alias(name) for each, name in zip(rows, names, strict=True))
+
+
+def find_column(rows: pl.DataFrame, name: str) -> pl.Series | None:
+    """Under the rows' own spelling of the name, which may differ in case or spacing."""
+    if (exact := rows.get_column(name, default=None)) is not None:
+        return exact
+    return next((each for each in rows if name_key(each.name) == name_key(name)), None)
+
+
+def require_column(rows: pl.DataFrame, name: str, where: str) -> pl.Series:
+    if (found := find_column(rows, name)) is None:
+        raise FullcycleError(
+            f"{where}: there is no column {name!r}. {suggestion(name, rows.columns)}"
+        )
+    return found

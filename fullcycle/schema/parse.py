@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fullcycle.errors import FullcycleError
 from fullcycle.params.data import Kind
 from fullcycle.schema import cells, dates
 from fullcycle.schema.columns import Column
@@ -40,6 +41,14 @@ class Parsed:
     def problems(self, given: pl.Series) -> pl.Series:
         """For each of the given cells, what is wrong with it, or null."""
         return as_text(given).replace_strict(self.unreadable, default=None, return_dtype=pl.String)
+
+    def whole(self, given: pl.Series, first_row: int = 1) -> pl.Series:
+        """The values, or an error that names the first cell that could not be read."""
+        if self.unreadable:
+            problems = self.problems(given)
+            row = problems.is_not_null().arg_true()[0]
+            raise FullcycleError(f"Row {row + first_row}, column {given.name!r}: {problems[row]}.")
+        return self.values
 
 
 def parse(given: pl.Series, column: Column, missing: Sequence[str] = ()) -> Parsed:

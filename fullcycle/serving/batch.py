@@ -11,11 +11,12 @@ import numpy as np
 import polars as pl
 
 from fullcycle.cluster import spread
-from fullcycle.errors import FullcycleError, suggestion
+from fullcycle.errors import FullcycleError
 from fullcycle.monitoring.log import PredictionLog
 from fullcycle.monitoring.log.writing import Ids, append
 from fullcycle.schema.columns import PATH
-from fullcycle.serving.model import Model, Outcome, find_column
+from fullcycle.schema.frames import require_column
+from fullcycle.serving.model import Model, Outcome
 from fullcycle.serving.outputs import writer_for
 from fullcycle.storage import scratch_beside
 
@@ -82,11 +83,7 @@ class Batch:
         for name in dict.fromkeys([*paths, *self.keep]):
             if name in ("prediction_id", *answers.columns):
                 raise FullcycleError(f"--keep: the output has a column {name!r} of its own.")
-            if (values := find_column(part, name)) is None:
-                raise FullcycleError(
-                    f"--keep: there is no column {name!r}. {suggestion(name, part.columns)}"
-                )
-            yield values
+            yield require_column(part, name, "--keep").alias(name)
 
     def _located(self, part: pl.DataFrame, error: FullcycleError) -> FullcycleError:
         """The error of the first row at fault, counted from the start of the source."""

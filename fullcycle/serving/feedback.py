@@ -10,7 +10,8 @@ from fullcycle.monitoring.log.labels import add_labels
 from fullcycle.params.serve import Serve
 from fullcycle.schema.columns import Schema
 from fullcycle.schema.conform import conform, conform_labels, labels_in
-from fullcycle.serving.model import find_column, logged_as
+from fullcycle.schema.frames import find_column
+from fullcycle.serving.model import logged_as
 from fullcycle.tasks import Multilabel, Task
 from fullcycle.tasks.classes import Classifier
 

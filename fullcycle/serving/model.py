@@ -11,7 +11,8 @@ from fullcycle.bundle import Bundle
 from fullcycle.errors import require_known
 from fullcycle.params.serve import Serve
 from fullcycle.release.registry import Registry
-from fullcycle.schema.columns import Column, Schema, name_key
+from fullcycle.schema.columns import Column, Schema
+from fullcycle.schema.frames import find_column
 from fullcycle.schema.parse import DTYPES, parse
 from fullcycle.schema.settled import is_settled, remember
 
@@ -69,20 +70,13 @@ class Model:
         """An optional value that cannot be read is no reason to refuse a prediction."""
         if (values := find_column(given, column.name)) is None:
             return pl.Series(column.name, [], DTYPES[column.kind]).clear(given.height)
-        parsed = parse(values, column, self.schema.missing)
+        parsed = parse(values.alias(column.name), column, self.schema.missing)
         remember(values, parsed.values, column, self.schema)
         if parsed.unreadable:
             for row, problem in enumerate(parsed.problems(values)):
                 if problem:
                     warnings[row].append(f"{column.name}: {problem}, and is logged as missing")
         return parsed.values
-
-
-def find_column(rows: pl.DataFrame, name: str) -> pl.Series | None:
-    if (exact := rows.get_column(name, default=None)) is not None:
-        return exact
-    alike = (each for each in rows.columns if name_key(each) == name_key(name))
-    return next((rows.get_column(each).alias(name) for each in alike), None)
 
 
 def logged_as(schema: Schema, settings: Serve, name: str) -> Column:

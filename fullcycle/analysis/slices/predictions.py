@@ -46,9 +46,4 @@ def _classes(given: pl.Series, known: list[str] | None = None) -> pl.Series:
 
 
 def _numbers(given: pl.Series) -> pl.Series:
-    parsed = read_column(given, "number")[1]
-    if parsed.unreadable:
-        problems = parsed.problems(given)
-        row = problems.is_not_null().arg_true()[0]
-        raise FullcycleError(f"Row {row + 1}, column {given.name!r}: {problems[row]}.")
-    return parsed.values
+    return read_column(given, "number")[1].whole(given)

@@ -9,9 +9,9 @@ from fullcycle.analysis.fairness.predictions import audit_fairness
 from fullcycle.cli.output import AsJson, comma_list, print_json, print_table, say
 from fullcycle.data.sources import read
 from fullcycle.data.types import typed
-from fullcycle.errors import FullcycleError, require_known
+from fullcycle.errors import FullcycleError
 from fullcycle.reports.fairness import Attribute, Rate
-from fullcycle.schema.columns import name_key
+from fullcycle.schema.frames import require_column
 from fullcycle.stats.estimate import figure
 
 
@@ -47,9 +47,7 @@ def fairness(
     rows = read(source)
 
     def column(name: str, option: str) -> pl.Series:
-        name = {name_key(each): each for each in rows.columns}.get(name_key(name), name)
-        require_known(name, rows.columns, "column", option)
-        return typed(rows.get_column(name).to_frame()).to_series()
+        return typed(require_column(rows, name, option).to_frame()).to_series()
 
     labels, said = column(label, "--label"), column(prediction, "--prediction")
     known = labels.is_not_null() & said.is_not_null()

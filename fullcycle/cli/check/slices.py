@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-import polars as pl
 import typer
 
 from fullcycle.analysis.slices.frames import find_slices
@@ -10,8 +9,8 @@ from fullcycle.analysis.slices.predictions import row_errors
 from fullcycle.cli.output import AsJson, comma_list, print_json, print_table, say
 from fullcycle.data.sources import read
 from fullcycle.data.types import typed
-from fullcycle.errors import FullcycleError, require_known
-from fullcycle.schema.columns import name_key
+from fullcycle.errors import FullcycleError
+from fullcycle.schema.frames import require_column
 from fullcycle.stats.estimate import figure
 
 
@@ -35,20 +34,15 @@ def slices(
     if (rows := read(source)).is_empty():
         raise FullcycleError(f"{source} has no rows.")
 
-    def column(name: str, option: str) -> pl.Series:
-        name = {name_key(each): each for each in rows.columns}.get(name_key(name), name)
-        require_known(name, rows.columns, "column", option)
-        return rows.get_column(name)
-
     options = {"--label": label, "--prediction": prediction, "--error": error}
-    outcome = [column(name, option) for option, name in options.items() if name]
+    outcome = [require_column(rows, name, option) for option, name in options.items() if name]
     errors, error_name = row_errors(*outcome)
     unsearched = [each.name for each in outcome]
-    unsearched += [column(name, "--ignore").name for name in comma_list(ignore)]
+    unsearched += [require_column(rows, name, "--ignore").name for name in comma_list(ignore)]
     # The model's own scores would mark its errors without explaining them.
     unsearched += [name for name in rows.columns if name.startswith("probability_")]
     known = errors.is_not_null()
-    groups = column(group, "--group").filter(known) if group else None
+    groups = require_column(rows, group, "--group").filter(known) if group else None
     features = typed(rows.drop(unsearched))
     if not (features.width and known.any()):
         raise FullcycleError(f"{source} needs a column to search, and rows with a known outcome.")
