@@ -48,6 +48,10 @@ class Workspace:
         return self.root
 
     @property
+    def model_name(self) -> str:
+        return self.params.serve.name or self.home.name
+
+    @property
     def contract(self) -> Path:
         return self.root / "contract.json"
 

@@ -37,7 +37,7 @@ def export(
     """Write one version's predictions, with their inputs and labels."""
     workspace = Workspace.find()
     registry, traffic = Registry(workspace.registry), PredictionLog.of(workspace)
-    number = registry.live() if version is None else registry.version(version).number
+    number = registry.chosen(version)
     schema, counts = _schema(registry, number), []
     columns = [*schema.features, *optional_columns(schema, workspace.params.serve)]
     blank = pl.DataFrame(schema={column.name: DTYPES[column.kind] for column in columns})

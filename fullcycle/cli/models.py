@@ -140,7 +140,7 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a folder that serves a version with only light requirements, and its Dockerfile."""
-    number = _registry().live() if version is None else version
+    number = _registry().chosen(version)
     requirements = export_version(Workspace.find(), number, out)
     if as_json:
         return print_json({"version": number, "out": out, "requirements": requirements})

@@ -26,7 +26,7 @@ _CHARTS = {m.__name__.split(".")[-1]: m for m in (data, model, diagnosis, fairne
 def render(view: View, pages: tuple[str, ...], **more: Any) -> str:
     """The pages come first, so that the frame around them can say what could not be read."""
     known = {"view": view, "reports": view.reports, "watch": Watch(view), "shelf": Shelf(view)}
-    known |= {"name": view.workspace.params.serve.name or view.workspace.home.name, **more}
+    known |= {"name": view.workspace.model_name, **more}
     bodies = {page: Markup(_template(f"pages/{page}.html").render(known)) for page in pages}
     return _template("frame.html").render(known, bodies=bodies)
 

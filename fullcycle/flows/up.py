@@ -12,6 +12,7 @@ import httpx
 from fullcycle.errors import FullcycleError
 from fullcycle.flows.parts import Part
 from fullcycle.monitoring.schedules import Schedules
+from fullcycle.serving.launch import url_of
 from fullcycle.storage import locked
 from fullcycle.workspace import Workspace
 
@@ -64,8 +65,7 @@ def running(
         start("scheduler", "fullcycle.flows.scheduler")
         _wait(parts, lambda: "Serving on" in api.log.read_text(errors="replace"))
         _wait(parts, lambda: _is_planned(workspace))
-        url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
-        yield Platform(url, Schedules.read(Schedules.path(workspace)), parts)
+        yield Platform(url_of(host, port), Schedules.read(Schedules.path(workspace)), parts)
 
 
 def _server_settings(workspace: Workspace, address: str) -> dict[str, str]:

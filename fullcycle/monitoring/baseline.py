@@ -96,7 +96,7 @@ class Subject:
             order = np.argsort(rows[time].to_physical().to_numpy(), kind="stable")
             rows, scores = rows[order], scores[order]
         features, inputs = Features.fit(bundle, rows)
-        diagnosis = AnalyzeReport.read(self.folder / "reports" / "analyze.json")
+        diagnosis = AnalyzeReport.kept_in(self.folder)
         reliance = diagnosis.importance
         weights = {name: each.loss.value for each in reliance for name in each.columns}
         importance = {

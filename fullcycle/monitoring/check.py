@@ -117,7 +117,7 @@ def _report(
         LastRetraining.of(history),
         log.revision().labels,
     )
-    split = SplitReport.read(live.folder / "reports" / "split.json")
+    split = SplitReport.kept_in(live.folder)
     began = max((alert.opened for alert in raised), default=now)
     situation = Situation(
         alerts=raised,

@@ -51,6 +51,6 @@ def _rival(subject: Subject, seen: Outcomes) -> Subject | None:
         (old.task.targets, type(old.task)) == (new.task.targets, type(new.task))
         and {column.name for column in old.schema.features} <= set(seen.rows.columns)
         # Fairness may have been bought with accuracy on purpose.
-        and AuditReport.read(previous.folder / "reports" / "audit.json").verdict != "fail"
+        and AuditReport.kept_in(previous.folder).verdict != "fail"
     )
     return previous if comparable else None

@@ -42,7 +42,7 @@ def export_version(workspace: Workspace, number: int, out: Path) -> list[str]:
     bundle = Bundle.load(registry.bundle(registry.version(number).number))
     files, libraries = _reachable([*_ROOTS, *_modules_of(bundle.input)])
     requirements = _requirements(libraries, postgres=bool(params.serve.log_url))
-    name = params.serve.name or workspace.home.name
+    name = workspace.model_name
     log_url = params.serve.log_url and _PASSWORD.sub("", params.serve.log_url)
     settings = {
         "data": params.data.model_dump(mode="json", include=_READING) | {"source": ""},

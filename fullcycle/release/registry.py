@@ -55,6 +55,10 @@ class Registry:
             )
         return live
 
+    def chosen(self, version: int | None) -> int:
+        """That version, if the registry has it. By default the live one."""
+        return self.live() if version is None else self.version(version).number
+
     def folder(self, version: int) -> Path:
         return self.root / f"v{version}"
 

@@ -1,5 +1,6 @@
 """What every stage's report can do."""
 
+from pathlib import Path
 from typing import ClassVar, Literal, Self
 
 from fullcycle.storage import Document
@@ -33,4 +34,9 @@ class Report(Document):
 
     @classmethod
     def load(cls, workspace: Workspace) -> Self:
-        return cls.read(workspace.reports / f"{cls.stage}.json")
+        return cls.kept_in(workspace.root)
+
+    @classmethod
+    def kept_in(cls, folder: Path) -> Self:
+        """From a project's folder, or a version's."""
+        return cls.read(folder / "reports" / f"{cls.stage}.json")

@@ -41,7 +41,7 @@ def score_source(
 ) -> Summary:
     registry, settings = Registry(workspace.registry), workspace.params.serve
     _refuse_overwriting(out, source, workspace)
-    number = registry.live() if version is None else registry.version(version).number
+    number = registry.chosen(version)
     model = Model.load(registry, number, settings)
     expected = [*keep, *(column.name for column in model.optional)]
     reader = Reader(Path(), workspace.params.data, model.schema, expected)

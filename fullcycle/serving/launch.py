@@ -38,7 +38,7 @@ def launch(workspace: Workspace, factory: str, host: str, port: int, workers: in
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )
     with _listen(host, port) as listener, ExitStack() as stack, suppress(KeyboardInterrupt):
-        url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        url = url_of(host, listener.getsockname()[1])
         print(f"Serving on {url} (API docs at {url}/docs). Ctrl-C stops it.", flush=True)
         if workers == 1:
             gc.disable()  # until the app has started: collecting would slow its imports
@@ -49,6 +49,10 @@ def launch(workspace: Workspace, factory: str, host: str, port: int, workers: in
         else:
             os.environ[SHARED_FOLDER_VARIABLE] = stack.enter_context(TemporaryDirectory())
             Multiprocess(config, sockets=[listener]).run()
+
+
+def url_of(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _listen(host: str, port: int) -> socket.socket:

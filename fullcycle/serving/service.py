@@ -17,7 +17,7 @@ from fullcycle.workspace import Workspace
 class Service:
     def __init__(self, workspace: Workspace, registry: Registry) -> None:
         self.workspace, self.settings = workspace, workspace.params.serve
-        self.name = self.settings.name or workspace.home.name
+        self.name = workspace.model_name
         self.log = PredictionLog.of(workspace)
         self.models = Models(registry, self.settings)
         self._scorer = Scorer(self.models, self.log)
