@@ -127,10 +127,8 @@ class Diagnosis:
 
     def _learning_curve(self, error: float, goal: float | None) -> LearningCurve:
         fits = self.refits.curve()
-        wanted, seconds = (
-            None if goal is None else error - goal,
-            self.params.analyze.seconds_per_label,
-        )
+        wanted = None if goal is None else error - goal
+        seconds = self.params.analyze.seconds_per_label
         return learning_curve(fits, self._all, self._refit_judge, wanted, seconds)
 
     def _labels(self) -> LabelReview:

@@ -19,10 +19,8 @@ NEEDED = [
 
 
 def read_result(workspace: Workspace) -> Result:
-    task, held = (
-        Manifest.read(workspace.candidate / MANIFEST).data.task,
-        HeldOut.read(workspace.held_out),
-    )
+    task = Manifest.read(workspace.candidate / MANIFEST).data.task
+    held = HeldOut.read(workspace.held_out)
     train, dev = (read_rows(path, columns=[ROW, UNIT, *task.targets]) for path in workspace.learnt)
     trained = TrainReport.load(workspace)
     # Suspects were judged by the other train rows' labels, which would flatter their scores.

@@ -112,11 +112,9 @@ def _report(
     live: Subject, log: PredictionLog, history: History, now: datetime, scheduled: bool
 ) -> MonitorReport:
     progress, settings = Progress.of(history, live.version), live.workspace.params.retrain
-    raised, last, labels = (
-        history.alerts(only_open=True),
-        LastRetraining.of(history),
-        log.revision().labels,
-    )
+    raised = history.alerts(only_open=True)
+    last = LastRetraining.of(history)
+    labels = log.revision().labels
     split = SplitReport.kept_in(live.folder)
     began = max((alert.opened for alert in raised), default=now)
     situation = Situation(
@@ -140,10 +138,8 @@ def _report(
         plan=decide(situation, settings, scheduled),
     )
     if progress.newest:
-        report.window, report.columns = (
-            history.window(progress.newest),
-            history.columns(progress.newest),
-        )
+        report.window = history.window(progress.newest)
+        report.columns = history.columns(progress.newest)
         report.rows = progress.closed_rows + (0 if report.window.complete else report.window.rows)
         if (
             report.plan.action == "label"

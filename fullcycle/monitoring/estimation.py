@@ -100,10 +100,8 @@ class Estimator(Record):
         errors = np.sort(((truth - scores) / np.maximum(noise.expected(scores, tilt), 1e-9))[:, 0])
         parts = np.array_split(errors, min(_QUANTILES, len(errors)))
         self.errors = [float(np.sign(part.mean()) * np.sqrt((part**2).mean())) for part in parts]
-        measured, expected = (
-            task.measure(metric, truth, scores),
-            self.estimate(task, metric, scores, codes),
-        )
+        measured = task.measure(metric, truth, scores)
+        expected = self.estimate(task, metric, scores, codes)
         if measured and expected:
             self.doubt = measured.standard_error()[0]
             self.offset = float(_shrunk(measured.value - expected.value, self.doubt))

@@ -24,10 +24,8 @@ def write_rows_to_label(workspace: Workspace, path: Path) -> int:
     """A file for `fullcycle feedback`, with the target left blank. Returns its number of rows."""
     if path.exists():
         raise FullcycleError(f"{path} exists, and may hold labels. Name a new file.")
-    subject, log = (
-        Subject(workspace, Registry(workspace.registry).live()),
-        PredictionLog.of(workspace),
-    )
+    subject = Subject(workspace, Registry(workspace.registry).live())
+    log = PredictionLog.of(workspace)
     with History.of(workspace) as history:
         progress = Progress.of(history, subject.version)
         if not progress.newest or (recent := recent_rows(log, history, progress)).rows.is_empty():

@@ -38,10 +38,8 @@ class Outcomes:
     def measured(self, task: Task, metric: str) -> Measured | None:
         if len(self.truth) < 2:
             return None
-        score, biases = (
-            task.measure(metric, self.truth, self.scores),
-            (self.truth - self.scores).mean(axis=0),
-        )
+        score = task.measure(metric, self.truth, self.scores)
+        biases = (self.truth - self.scores).mean(axis=0)
         return Measured(
             labels=len(self.truth),
             score=interval(score, bounds=task.metric(metric).bounds) if score else None,

@@ -47,10 +47,8 @@ def check_traffic(subject: Subject, log: PredictionLog, history: History, is_liv
         ]
         with history.transaction():
             if progress.filling:
-                window.number, window.measured = (
-                    progress.filling,
-                    history.window(progress.filling).measured,
-                )
+                window.number = progress.filling
+                window.measured = history.window(progress.filling).measured
             else:
                 [(window.number,)] = history.query(
                     "SELECT coalesce(max(number), 0) + 1 FROM windows"

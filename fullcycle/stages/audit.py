@@ -23,10 +23,8 @@ PROXY_BATCHES, MOST_PROXY_ROWS = 2, 20_000
 
 
 def run(workspace: Workspace) -> AuditReport:
-    manifest, settings = (
-        Bundle.load(workspace.candidate, workspace.cache).manifest,
-        workspace.params.audit,
-    )
+    manifest = Bundle.load(workspace.candidate, workspace.cache).manifest
+    settings = workspace.params.audit
     schema, test = manifest.data, read_rows(workspace.split("test"))
     # Few columns, since `analyze` may be holding them all at the same time.
     learnt = read_learnt(workspace, list(dict.fromkeys([*schema.sensitive, *schema.task.targets])))

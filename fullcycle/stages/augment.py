@@ -12,14 +12,10 @@ from fullcycle.workspace import Workspace
 
 
 def run(workspace: Workspace) -> AugmentReport:
-    schema, rows = (
-        Schema.read(workspace.schema),
-        read_rows(workspace.split("train")),
-    )
-    augmenter, report = (
-        Augmenter(rows, schema, workspace.params, workspace.home),
-        AugmentReport(recipes=[]),
-    )
+    schema = Schema.read(workspace.schema)
+    rows = read_rows(workspace.split("train"))
+    augmenter = Augmenter(rows, schema, workspace.params, workspace.home)
+    report = AugmentReport(recipes=[])
     shutil.rmtree(workspace.recipes, ignore_errors=True)
     workspace.recipes.mkdir()
     for name in augmenter.names():

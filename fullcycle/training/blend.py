@@ -28,10 +28,8 @@ def fit_blend(
 ) -> Blend:
     """Minimise the loss on held-out rows. With `fixed` weights only the bias is fitted."""
     step = 1 + len(goal) // MOST_ROWS
-    stack, goal = (
-        np.array([raw[::step] for raw in raws], np.float64),
-        goal[::step].astype(np.float64),
-    )
+    stack = np.array([raw[::step] for raw in raws], np.float64)
+    goal = goal[::step].astype(np.float64)
     count, outputs = len(stack), goal.shape[1]
     # Centring makes the weights and the bias nearly independent, so few steps are needed.
     centres = stack.mean(axis=1)

@@ -24,11 +24,9 @@ def suspects(rows: pl.DataFrame, schema: Schema, workspace: Workspace) -> pl.Dat
     setup = Setup.prepare(
         rest, rows[first], schema, quick, None, workspace.home, cache=workspace.cache
     )
-    problem, pool, folds = (
-        setup.problem,
-        setup.problem.examples(),
-        cross_validation(setup.dev, setup.units),
-    )
+    problem = setup.problem
+    pool = setup.problem.examples()
+    folds = cross_validation(setup.dev, setup.units)
     entries = [Entry(learner) for learner in setup.learners()[1:]]
     fit_folds(entries, pool, folds)
     team = Candidate.judge(problem, pool, folds, entries)

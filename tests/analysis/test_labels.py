@@ -56,10 +56,8 @@ def test_the_most_confused_classes_agree_with_the_confusion_matrix():
     predicted = np.where(rng.random(2000) < 0.05, rng.integers(0, 10, 2000), actual)
     predicted[(actual == 4) & (rng.random(2000) < 0.3)] = 9
     judge = Yardstick(DIGITS, "accuracy", np.eye(10)[actual], np.arange(2000))
-    worst, count = (
-        most_confused(judge, np.eye(10)[predicted])[0],
-        confusion_matrix(actual, predicted),
-    )
+    worst = most_confused(judge, np.eye(10)[predicted])[0]
+    count = confusion_matrix(actual, predicted)
     assert (worst.actual, worst.predicted, worst.rows) == ("4", "9", count[4, 9])
     assert round(worst.gain * 2000) == count[4, 9]
 

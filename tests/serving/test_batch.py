@@ -43,10 +43,8 @@ def test_predictions_are_labelled_exported_and_erased(project):
 
 
 def test_erasing_reaches_the_snapshot_that_retraining_learns_from(project):
-    workspace, rows = (
-        project.workspace,
-        customers(60, seed=3).with_columns(customer=pl.int_range(60)),
-    )
+    workspace = project.workspace
+    rows = customers(60, seed=3).with_columns(customer=pl.int_range(60))
     project.set("serve.also_log", ["customer"])
     rows.write_csv(project.root / "new.csv")
     project.fullcycle("predict", "new.csv", "-o", "out.csv", "--keep", "churned")

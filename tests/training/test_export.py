@@ -11,11 +11,9 @@ from tests.training.fitting import fit, score, set_up
 def awkward(task, rows=900, seed=0):
     """What stock converters get wrong: gaps, a timestamp, and sets of many categories."""
     rng = np.random.default_rng(seed)
-    stamp, gappy, shop = (
-        1.7e9 + rng.integers(1000, size=rows),
-        rng.normal(size=rows),
-        rng.integers(70, size=rows),
-    )
+    stamp = 1.7e9 + rng.integers(1000, size=rows)
+    gappy = rng.normal(size=rows)
+    shop = rng.integers(70, size=rows)
     gappy[rng.random(rows) < 0.2] = np.nan
     level = (stamp > 1.7e9 + 500) + np.isnan(gappy) * 1.0 + shop % 2 + rng.normal(0, 0.2, rows)
     labels = {

@@ -112,10 +112,8 @@ def test_pretrained_text_knows_words_it_was_not_taught_and_works_offline(
     assert outcome.bundle.input.encode(rows[:1])["embedding"].shape == (1, 3 * 384)
     outcome.bundle.save(tmp_path / "bundle")
     monkeypatch.setattr("socket.socket", None)
-    bundle, new = (
-        Bundle.load(tmp_path / "bundle"),
-        pl.DataFrame({"text": ["a donkey", "my old taxi cab"]}),
-    )
+    bundle = Bundle.load(tmp_path / "bundle")
+    new = pl.DataFrame({"text": ["a donkey", "my old taxi cab"]})
     assert bundle.predict(new)["prediction"].to_list() == ["animal", "vehicle"]
     np.testing.assert_allclose(bundle.scores(new[:1]), bundle.scores(new)[:1], atol=1e-5)
 

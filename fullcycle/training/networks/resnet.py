@@ -32,10 +32,8 @@ def build_encoder(name: str, home: Path) -> keras.Model:
             f"train.pretrained.model: {name} is not one of timm's {', '.join(ARCHITECTURES)}. "
             "Name one of those, such as timm/resnet50.a1_in1k."
         )
-    stack, wanted = (
-        _Stack(load_file(model_file(name, home, "model.safetensors"))),
-        config["pretrained_cfg"],
-    )
+    stack = _Stack(load_file(model_file(name, home, "model.safetensors")))
+    wanted = config["pretrained_cfg"]
     mean, std = np.array(wanted["mean"]), np.array(wanted["std"])
     pixels = keras.Input((*wanted["input_size"][1:], 3))
     hidden = layers.Rescaling((1 / 255 / std).tolist(), (-mean / std).tolist())(pixels)
