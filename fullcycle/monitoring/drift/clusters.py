@@ -8,7 +8,7 @@ import polars as pl
 from fullcycle.storage import Record
 
 CLUSTER, DISTANCE = "(embedding cluster)", "(embedding distance)"
-_CLUSTERS, _ROUNDS = 12, 10
+_CLUSTERS = 12
 
 
 class Clusters(Record):
@@ -17,12 +17,11 @@ class Clusters(Record):
     @classmethod
     def fit(cls, vectors: np.ndarray) -> Self:
         """k-means. Take the reference's counts from other rows: these lie too near the centres."""
+        from scipy.cluster.vq import kmeans  # slow to import, and needed once for each version
+
         count = min(_CLUSTERS, max(1, len(vectors) // 10))
-        centres = vectors[np.random.default_rng(0).choice(len(vectors), count, replace=False)]
-        for _ in range(_ROUNDS):
-            nearest = _squared_distances(vectors, centres).argmin(axis=1)
-            centres = np.array([vectors[nearest == at].mean(axis=0) for at in np.unique(nearest)])
-        return cls(centres=centres.astype(np.float64).round(5).tolist())
+        centres, _ = kmeans(vectors.astype(np.float64), count, iter=1, seed=0)
+        return cls(centres=centres.round(5).tolist())
 
     def columns(self, vectors: np.ndarray) -> dict[str, pl.Series]:
         squared = _squared_distances(vectors, np.array(self.centres))
