@@ -7,6 +7,7 @@ import polars as pl
 
 from fullcycle.data.formats.reading import Reading
 from fullcycle.data.types import are_versions, infer_kind, spread_sample
+from fullcycle.errors import FullcycleError
 from fullcycle.params.data import DateOrder, DecimalMark, Kind
 from fullcycle.schema import cells
 from fullcycle.schema.columns import Column, name_key
@@ -15,6 +16,8 @@ from fullcycle.schema.dates import YEAR_LAST
 Choice = TypeVar("Choice")
 
 _SAMPLE = 500
+# A few rows to be scored may all happen to have three decimals.
+_BY_CHANCE = 5
 _NUMBER_LIKE = r"^[-+(]?[$€£¥₹]? ?[-+]?\d[\d.,'\s]*([eE][-+]?\d+)?\)?\s?[^\d\s]{0,6}$"
 _TWO_WAY_NUMBER = r"^(\D*[1-9]\d{0,2})[.,](\d{3}\D*)$"
 
@@ -63,14 +66,13 @@ class Speller:
     def respell(self, rows: pl.DataFrame) -> pl.DataFrame:
         settings, plain = self._reading.settings, []
         for texts in self._columns(rows, "number"):
-            mark = _choose(texts.name, self._marks, settings.decimal) or self._usual_mark(
-                texts.name
-            )
+            if not (mark := self._mark(texts.name)):
+                self._refuse_doubtful_points(texts)
             if mark == "," or (mark and texts.str.contains(",", literal=True).any()):
                 self.learnt[texts.name] = {"decimal": mark}
                 plain.append(_plain_numbers(texts, mark))
         for name in self._whole:  # read already, but later rows may have decimals
-            if (_choose(name, self._marks, settings.decimal) or self._usual_mark(name)) == ",":
+            if self._mark(name) == ",":
                 self.learnt[name] = {"decimal": ","}
         for texts in self._columns(rows, "date"):
             if order := _choose(texts.name, self._orders, settings.date_order):
@@ -78,11 +80,25 @@ class Speller:
                 plain.append(_plain_dates(texts, order))
         return rows.with_columns(plain)
 
-    def _usual_mark(self, name: str) -> DecimalMark | None:
+    def _mark(self, name: str) -> DecimalMark | None:
+        if shown := _choose(name, self._marks, self._reading.settings.decimal):
+            return shown
         if self._reading.separator == ",":
             return "."
         trained = self._trained.get(name)
         return trained.decimal if trained and self._reading.separator else None
+
+    def _refuse_doubtful_points(self, texts: pl.Series) -> None:
+        """Semicolons go with decimal commas, so in such a file a point may mark thousands."""
+        if self._reading.separator != ";":
+            return
+        doubtful = texts.filter(texts.str.contains(_TWO_WAY_NUMBER.replace("[.,]", r"\.")))
+        if len(doubtful) > (_BY_CHANCE if self._trained else 0):
+            raise FullcycleError(
+                f"{self._reading.where}, column {texts.name!r}: the point in {doubtful[0]!r} could "
+                "mark decimals or thousands. Set data.decimal to '.' or ',', or save the file "
+                "with commas between its cells."
+            )
 
     def _columns(self, rows: pl.DataFrame, kind: str) -> list[pl.Series]:
         """The text columns that are of this kind or, where nothing says, look it."""

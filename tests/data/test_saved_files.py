@@ -184,3 +184,12 @@ def test_batches_agree_with_the_whole_even_if_only_the_last_shows_the_order(tmp_
     assert batches[0]["day"][0] == "2020-04-03"
     assert_frame_equal(pl.concat(batches), read("days.csv", tmp_path))
     assert sum(map(len, batches)) == 902
+
+
+def test_points_between_semicolons_may_mark_thousands(tmp_path):
+    lines = ["weight;label", *(f"{n + 1}.{n * 7:03};{'ab'[n % 2]}" for n in range(60))]
+    with pytest.raises(FullcycleError, match=r"column 'weight'.*'1\.000'.*data\.decimal"):
+        collected(tmp_path, "\n".join(lines))
+    assert collected(tmp_path, "\n".join(lines), decimal=",").rows["weight"][1] == 2007
+    assert collected(tmp_path, "\n".join(lines), decimal=".").rows["weight"][1] == 2.007
+    assert collected(tmp_path, "\n".join([*lines, "0.5;a"])).rows["weight"][1] == 2.007
