@@ -22,7 +22,7 @@ from fullcycle.schema.columns import Schema
 from fullcycle.schema.conform import conform
 from fullcycle.schema.parse import DTYPES
 from fullcycle.serving.model import logged_as, optional_columns
-from fullcycle.serving.outputs import writer_for
+from fullcycle.serving.outputs import refuse_overwriting, writer_for
 from fullcycle.workspace import Workspace
 
 log = typer.Typer(help="Read or erase what the prediction log holds.", no_args_is_help=True)
@@ -38,6 +38,7 @@ def export(
     workspace = Workspace.find()
     registry, traffic = Registry(workspace.registry), PredictionLog.of(workspace)
     number = registry.chosen(version)
+    refuse_overwriting(str(out), workspace)
     schema, counts = _schema(registry, number), []
     columns = [*schema.features, *optional_columns(schema, workspace.params.serve)]
     blank = pl.DataFrame(schema={column.name: DTYPES[column.kind] for column in columns})

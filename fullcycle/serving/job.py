@@ -1,20 +1,16 @@
 """Scores a source with one of a project's models, for `fullcycle predict` and the flow alike."""
 
 from collections.abc import Callable, Sequence
-from fnmatch import fnmatchcase
-from os.path import expandvars
 from pathlib import Path
 
 from fullcycle import cluster
-from fullcycle.data.address import is_url, local_files
 from fullcycle.data.sources import Reader
-from fullcycle.errors import FullcycleError
 from fullcycle.monitoring.log import PredictionLog
 from fullcycle.monitoring.log.erasing import erase_expired
 from fullcycle.release.registry import Registry
 from fullcycle.serving.batch import Batch
 from fullcycle.serving.model import Model
-from fullcycle.serving.outputs import staged
+from fullcycle.serving.outputs import refuse_overwriting, staged
 from fullcycle.storage import Record
 from fullcycle.workspace import Workspace
 
@@ -40,7 +36,7 @@ def score_source(
     progress: Callable[[int], None] = lambda rows: None,
 ) -> Summary:
     registry, settings = Registry(workspace.registry), workspace.params.serve
-    _refuse_overwriting(out, source, workspace)
+    refuse_overwriting(out, workspace, source)
     number = registry.chosen(version)
     model = Model.load(registry, number, settings)
     expected = [*keep, *(column.name for column in model.optional)]
@@ -63,20 +59,3 @@ def score_source(
         out=out,
         logged=log,
     )
-
-
-def _refuse_overwriting(out: str, source: str, workspace: Workspace) -> None:
-    data = workspace.params.data
-    sources = [(source, Path()), (data.source, workspace.home), (data.test_source, workspace.home)]
-    for address, home in sources:
-        if address and _holds(address, home, out):
-            raise FullcycleError(f"{out} is part of {address}. Write to another file.")
-
-
-def _holds(source: str, home: Path, out: str) -> bool:
-    source, out = (expandvars(each) if is_url(each) else each for each in (source, out))
-    source, out = source.removeprefix("file://"), out.removeprefix("file://")
-    if is_url(out):
-        return fnmatchcase(out, source) or f"{out}/".startswith(f"{source.rstrip('/')}/")
-    files = local_files(source, home) or [] if Path(out).exists() else []
-    return any(file.exists() and file.samefile(out) for file in files)

@@ -3,19 +3,22 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
 from functools import partial
 from itertools import chain
+from os.path import expandvars
 from pathlib import Path, PurePath
 
 import fsspec
 import polars as pl
 from pyarrow import parquet
 
-from fullcycle.data.address import expand, is_url
+from fullcycle.data.address import expand, is_url, local_files
 from fullcycle.data.fetch import hiding_secrets
 from fullcycle.data.inert_text import inert
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.storage import replacing, scratch_beside
+from fullcycle.workspace import Workspace
 
 Frames = Iterable[pl.DataFrame]
 
@@ -48,6 +51,24 @@ def writer_for(out: Path) -> Callable[[Frames], None]:
             _WRITERS[out.suffix.lower()](frames, scratch)
 
     return write
+
+
+def refuse_overwriting(out: str, workspace: Workspace, source: str | None = None) -> None:
+    """Neither the project's data nor the source that is being read."""
+    data = workspace.params.data
+    sources = [(source, Path()), (data.source, workspace.home), (data.test_source, workspace.home)]
+    for address, home in sources:
+        if address and _holds(address, home, out):
+            raise FullcycleError(f"{out} is part of {address}. Write to another file.")
+
+
+def _holds(source: str, home: Path, out: str) -> bool:
+    source, out = (expandvars(each) if is_url(each) else each for each in (source, out))
+    source, out = source.removeprefix("file://"), out.removeprefix("file://")
+    if is_url(out):
+        return fnmatchcase(out, source) or f"{out}/".startswith(f"{source.rstrip('/')}/")
+    files = local_files(source, home) or [] if Path(out).exists() else []
+    return any(file.exists() and file.samefile(out) for file in files)
 
 
 def _require_format(suffix: str, out: str) -> None:

@@ -103,10 +103,8 @@ def test_a_misspelt_column_to_leave_out_is_not_logged_instead(project):
 
 
 def test_the_data_is_never_overwritten(project):
-    assert (
-        "another file"
-        in project.fullcycle("predict", "data.csv", "-o", "data.csv", ok=False).stderr
-    )
+    for command in (["predict", "data.csv"], ["log", "export"]):
+        assert "another file" in project.fullcycle(*command, "-o", "data.csv", ok=False).stderr
 
 
 def test_nor_is_it_under_another_spelling(project, monkeypatch):
