@@ -11,6 +11,7 @@ from fullcycle import cluster
 from fullcycle.training.entries import Entry
 from fullcycle.training.folds import Fold
 from fullcycle.training.problem import Examples, Model
+from fullcycle.training.threads import one_thread
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,8 @@ def _here(jobs: Sequence[Job]) -> list[tuple[Model, float]]:
     together = [at for at, job in enumerate(jobs) if job.entry.learner.takes_one_core]
     done = {at: job() for at, job in enumerate(jobs) if at not in together}
     threads = Parallel(-1 if together[1:] else 1, prefer="threads")
-    done.update(zip(together, threads(delayed(jobs[at])() for at in together), strict=True))
+    with one_thread():  # around them all, since the first to end would lift its own limit
+        done.update(zip(together, threads(delayed(jobs[at])() for at in together), strict=True))
     return [done[at] for at in range(len(jobs))]
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from threadpoolctl import threadpool_limits
 
 from fullcycle.errors import FullcycleError
 from fullcycle.schema.columns import ROW
@@ -44,9 +45,11 @@ def test_products_and_crosses_let_a_linear_model_learn_an_interaction(linear):
     assert score(outcome, points(saddle, seed=1), "roc_auc") > 0.82
 
 
-def test_the_same_seed_gives_the_same_bundle():
-    settings = {"models": ["linear", "boosting", "forest"], "forest": {"trees": 10}}
-    first, second = (fit(points(saddle, 600), settings).bundle for _ in range(2))
+def test_the_same_seed_gives_the_same_bundle_on_any_number_of_cores():
+    settings = {"models": ["linear", "kernel", "boosting", "forest"], "forest": {"trees": 10}}
+    first = fit(points(saddle, 600), settings).bundle
+    with threadpool_limits(1):
+        second = fit(points(saddle, 600), settings).bundle
     assert first.files == second.files
     assert first.manifest.model_dump() == second.manifest.model_dump()
 

@@ -14,6 +14,7 @@ from scipy import linalg
 from fullcycle.training.design import Design, OneHot
 from fullcycle.training.graph import Graph
 from fullcycle.training.problem import Examples, Learner, Model, Problem
+from fullcycle.training.threads import one_thread
 
 LANDMARKS = {"fast": 500, "balanced": 1_000, "best": 2_000}
 SHARPNESSES = (0.25, 1.0, 3.0)
@@ -67,7 +68,8 @@ class KernelModel(Model):
     strength: float
 
     def raw(self, examples: Examples) -> np.ndarray:
-        parts = [alike @ self.weights for _, alike in self.likeness.chunks(examples)]
+        with one_thread():
+            parts = [alike @ self.weights for _, alike in self.likeness.chunks(examples)]
         return np.vstack(parts) + self.bias
 
     def export(self) -> onnx.ModelProto:
@@ -79,8 +81,18 @@ class KernelModel(Model):
 class KernelRidge(Learner):
     complexity: ClassVar = 3
 
+    @property
+    def takes_one_core(self) -> bool:
+        return True
+
     def fit(
         self, train: Examples, dev: Examples | None, earlier: Sequence[KernelModel] = ()
+    ) -> KernelModel:
+        with one_thread():  # or the last bits would depend on the number of cores
+            return self._best(train, dev, earlier)
+
+    def _best(
+        self, train: Examples, dev: Examples | None, earlier: Sequence[KernelModel]
     ) -> KernelModel:
         settings = self.problem.settings
         feed = OneHot(Design.plain(self.problem, train))
