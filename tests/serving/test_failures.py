@@ -51,7 +51,9 @@ def test_a_full_disk_is_an_error_and_no_answer_goes_unlogged(project):
 
     with serving(project.root, limit=limit) as client:
         answers = [client.post("/predict", json=[ROW] * 200) for _ in range(60)]
-    assert answers[-1].status_code == 503 and "disk has room" in answers[-1].json()["detail"]
+    # A checkpoint can free some room, so not every later request is refused.
+    refused = [each for each in answers if each.status_code != 200]
+    assert {(each.status_code, "disk has room" in each.text) for each in refused} == {(503, True)}
     given = [each.json()["predictions"] for each in answers if each.status_code == 200]
     assert {each["prediction_id"] for rows in given for each in rows} == logged_ids(project)
 
