@@ -6,6 +6,7 @@ from fullcycle.data.types import infer_kind, read_column
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.schema import cells
 from fullcycle.schema.labels import LabelReader
+from fullcycle.schema.parse import map_distinct
 
 # Whole numbers with no more values than this are classes.
 MOST_CLASSES = 20
@@ -30,7 +31,7 @@ def row_errors(given: pl.Series, predicted: pl.Series | None = None) -> tuple[pl
             return (labels - answers).abs(), "mean absolute error"
     labels = _classes(given)
     answers = _classes(predicted, labels.drop_nulls().unique().to_list())
-    labels, answers = (each.str.split("|").list.sort().list.join("|") for each in (labels, answers))
+    labels, answers = (map_distinct(each, _in_order, pl.String()) for each in (labels, answers))
     known = answers.drop_nulls().is_in(labels.drop_nulls().implode())
     if known.sum() <= len(known) / 2:
         raise FullcycleError(
@@ -39,6 +40,10 @@ def row_errors(given: pl.Series, predicted: pl.Series | None = None) -> tuple[pl
             "Give predictions in the labels' own terms, or each row's loss with --error."
         )
     return (labels != answers).cast(pl.Float64), "error rate"
+
+
+def _in_order(labels: str) -> str:
+    return "|".join(sorted(labels.split("|")))
 
 
 def _classes(given: pl.Series, known: list[str] | None = None) -> pl.Series:
