@@ -85,7 +85,9 @@ def outcomes(data, effort, splits=SPLITS):
             tests.append(test := shuffled[: rows.height // 3])
             for name, said in decide(shuffled[test.height :], test, schema, effort, file).items():
                 results[name].append(measure(test, said))
-        results[PEER] = list(map(measure, tests, run_peer("fairlearn_thresholds.py", *files)))
+        results[PEER] = list(
+            map(measure, tests, run_peer("fairlearn_thresholds.py", *files), strict=True)
+        )
     return results
 
 

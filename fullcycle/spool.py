@@ -8,13 +8,11 @@ import threading
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, TypeVar
+from typing import IO
 from weakref import WeakSet
 
 import numpy as np
 import polars as pl
-
-Rows = TypeVar("Rows", np.ndarray, pl.Series, pl.DataFrame)
 
 FILES_AT_ONCE = 256
 LARGE_BYTES = 2**27
@@ -54,7 +52,9 @@ def array(shape: tuple[int, ...], dtype: type, folder: Path | None) -> np.ndarra
         return np.ndarray(shape, dtype, _mapped(file))
 
 
-def in_parts(rows: Rows, size: int = FILES_AT_ONCE) -> Iterator[Rows]:
+def in_parts[Rows: (np.ndarray, pl.Series, pl.DataFrame)](
+    rows: Rows, size: int = FILES_AT_ONCE
+) -> Iterator[Rows]:
     for start in range(0, len(rows), size):
         yield rows[start : start + size]
         release()

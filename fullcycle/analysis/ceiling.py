@@ -66,7 +66,7 @@ def _checked(
 
 def _equal(truth: Any, answer: Any) -> bool:
     if isinstance(truth, list | tuple) and isinstance(answer, list | tuple):
-        return len(truth) == len(answer) and all(map(_equal, truth, answer))
+        return len(truth) == len(answer) and all(map(_equal, truth, answer, strict=True))
     if isinstance(truth, np.ndarray) or isinstance(answer, np.ndarray):
         return np.array_equal(truth, answer)
     return truth == answer

@@ -39,10 +39,10 @@ def learning_curve(
     laws, shared_noise = PowerLaws.fit(rows, errors, noise), measures[-1].standard_error()[0]
     forecasts = [
         Forecast(
-            rows=times * rows[-1],
+            rows=times * fits[-1].rows,
             times=times,
-            error=summary(laws.error(times * rows[-1], shared_noise)),
-            gain=summary(laws.gain(times * rows[-1])),
+            error=summary(laws.error(times * fits[-1].rows, shared_noise)),
+            gain=summary(laws.gain(times * fits[-1].rows)),
         )
         for times in TIMES
     ]

@@ -59,7 +59,7 @@ def _meeting(
         require_known(condition.column, known, "column", "augment.where")
     try:
         return matches([condition], rows)
-    except (ValueError, TypeError, pl.exceptions.PolarsError):
+    except ValueError, TypeError, pl.exceptions.PolarsError:
         raise FullcycleError(
             f"augment.where: `{condition}` does not suit that column's values. {_EXAMPLES}"
         ) from None

@@ -10,13 +10,11 @@ from functools import cache, partial
 from itertools import chain, islice
 from pkgutil import resolve_name
 from types import ModuleType
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 from fullcycle.errors import FullcycleError
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Begin = Callable[[Item], Callable[[], Result]]
+type Begin[Item, Result] = Callable[[Item], Callable[[], Result]]
 """Starts the work on an item, and gives a function that waits for its result."""
 
 VARIABLE = "FULLCYCLE_CLUSTER"
@@ -61,7 +59,7 @@ def is_in_use() -> bool:
     return _connect.get() is not None
 
 
-def spread(
+def spread[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], threads: int = 1
 ) -> Iterator[tuple[Item, Result]]:
     """Each item with its result, in order. Only a few items are taken ahead of the results.
@@ -86,16 +84,16 @@ def spread(
         yield from ((item, function(item)) for item in items)
 
 
-def together(jobs: Sequence[Callable[[], Result]]) -> list[Result]:
+def together[Result](jobs: Sequence[Callable[[], Result]]) -> list[Result]:
     """The results of jobs that share their data, which then travels once."""
     return [result for _, result in spread(partial(_run_one, jobs), range(len(jobs)))]
 
 
-def _run_one(jobs: Sequence[Callable[[], Result]], number: int) -> Result:
+def _run_one[Result](jobs: Sequence[Callable[[], Result]], number: int) -> Result:
     return jobs[number]()
 
 
-def _in_order(
+def _in_order[Item, Result](
     begin: Begin[Item, Result], items: Iterable[Item], room: Callable[[], int]
 ) -> Iterator[tuple[Item, Result]]:
     begun: deque[tuple[Item, Callable[[], Result]]] = deque()

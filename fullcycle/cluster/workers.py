@@ -117,7 +117,7 @@ def _loss_named() -> Iterator[None]:
         raise FullcycleError(
             f"A Dask worker lacks a module ({error}). Install it on each. {_ALONE}"
         ) from None
-    except (CancelledError, CommClosedError, ClosedClientError):
+    except CancelledError, CommClosedError, ClosedClientError:
         raise FullcycleError(f"The Dask scheduler was lost. Run it again. {_ALONE}") from None
 
 

@@ -45,7 +45,7 @@ def running_stages(workspace: Workspace) -> set[str]:
     """DVC notes which process is writing each output. A killed run leaves its note behind."""
     try:
         writers = json.loads((workspace.root / ".dvc" / "tmp" / "rwlock").read_bytes())["write"]
-    except (OSError, ValueError, KeyError):
+    except OSError, ValueError, KeyError:
         return set()
     busy = [Path(path) for path, writer in writers.items() if psutil.pid_exists(writer["pid"])]
     return {path.stem for path in busy if path.parent.name == workspace.reports.name}

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TypeVar
 
 import polars as pl
 
@@ -14,7 +13,6 @@ from fullcycle.dashboard.view import View
 from fullcycle.schema.columns import DROPPED, PROBLEM, ROW, Schema
 from fullcycle.workspace import Workspace
 
-T = TypeVar("T")
 MOST_QUARANTINED, MOST_SAMPLES = 10, 3
 
 
@@ -48,11 +46,11 @@ class Rows:
         show, page = self.view.query.get("show", ""), self.view.number("page") or 1
         return self._while_there(lambda: Browser(self.view.workspace).sheet(show, page), None)
 
-    def _while_there(self, read: Callable[[], T], otherwise: T) -> T:
+    def _while_there[T](self, read: Callable[[], T], otherwise: T) -> T:
         """A run may delete the files, or be halfway through writing them."""
         try:
             return self.view.attempt(read, otherwise)
-        except (OSError, pl.exceptions.PolarsError):
+        except OSError, pl.exceptions.PolarsError:
             return otherwise
 
 

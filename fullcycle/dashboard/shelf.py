@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup
@@ -18,7 +18,6 @@ from fullcycle.reports.split import SplitReport
 from fullcycle.reports.train import TrainReport
 from fullcycle.storage import Document
 
-D = TypeVar("D", bound=Document)
 MOST_STEPS = 30
 
 
@@ -78,7 +77,7 @@ class Shelf:
     def _first_kept(self, *numbers: int | None) -> Release | None:
         return next(filter(None, map(self.release, numbers)), None)
 
-    def _read(self, kind: type[D], number: int, name: str) -> D | None:
+    def _read[D: Document](self, kind: type[D], number: int, name: str) -> D | None:
         path = self.view.registry.folder(number) / name
         return self.view.attempt(lambda: kind.read(path), None) if path.exists() else None
 

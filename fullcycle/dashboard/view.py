@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any
 
 from fullcycle.dashboard import cycle
 from fullcycle.dashboard.status import Status, as_they_stand, open_alerts
@@ -17,8 +17,6 @@ from fullcycle.reports.improve import ImproveReport
 from fullcycle.reports.monitor import Alert
 from fullcycle.workspace import Workspace
 
-T = TypeVar("T")
-
 
 @dataclass
 class View:
@@ -29,7 +27,7 @@ class View:
     problems: list[str] = field(default_factory=list)
     """What could not be read. The page shows the rest."""
 
-    def attempt(self, read: Callable[[], T], otherwise: T) -> T:
+    def attempt[T](self, read: Callable[[], T], otherwise: T) -> T:
         try:
             return read()
         except FullcycleError as error:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import TypeVar
 
 from fullcycle.dashboard.charts.figures import Chart
 from fullcycle.dashboard.charts.traffic import traffic_charts
@@ -14,7 +13,6 @@ from fullcycle.monitoring.log import PredictionLog
 from fullcycle.reports.drift import ColumnDrift, ranked
 from fullcycle.reports.monitor import Alert, Window
 
-T = TypeVar("T")
 MOST_WINDOWS, MOST_RESOLVED, MOST_HISTOGRAMS = 120, 20, 2
 
 
@@ -77,7 +75,7 @@ class Watch:
         log, events = PredictionLog.of(self.view.workspace), self.view.history.events
         return self.view.attempt(lambda: traffic_charts(log, self.since, events), [])
 
-    def _recalled(self, ask: Callable[[History], list[T]]) -> list[T]:
+    def _recalled[T](self, ask: Callable[[History], list[T]]) -> list[T]:
         def read() -> list[T]:
             with History.of(self.view.workspace) as history:
                 return ask(history)

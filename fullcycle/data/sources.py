@@ -186,7 +186,7 @@ def _call(source: str, home: Path) -> pl.DataFrame:
         if table is None or isinstance(table, tuple | str):
             raise TypeError
         return as_frame(table)
-    except (TypeError, ValueError, pl.exceptions.PolarsError):
+    except TypeError, ValueError, pl.exceptions.PolarsError:
         raise FullcycleError(
             f"{source} returned a {type(table).__name__}. "
             "It must return one pandas or Polars frame that holds the target too."

@@ -1,7 +1,7 @@
 """Settles the cells that have two readings, 1,234 and 03/04/2020, from the rest of their file."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
@@ -12,8 +12,6 @@ from fullcycle.params.data import DateOrder, DecimalMark, Kind
 from fullcycle.schema import cells
 from fullcycle.schema.columns import Column, name_key
 from fullcycle.schema.dates import YEAR_LAST
-
-Choice = TypeVar("Choice")
 
 _SAMPLE = 500
 # A few rows to be scored may all happen to have three decimals.
@@ -128,7 +126,9 @@ def _apparent_kind(sample: pl.Series) -> str | None:
     return None
 
 
-def _choose(name: str, shown: Mapping[str, Choice], setting: Choice | None) -> Choice | None:
+def _choose[Choice](
+    name: str, shown: Mapping[str, Choice], setting: Choice | None
+) -> Choice | None:
     """What the column shows, or else the setting, or else what all other columns show."""
     elsewhere = set(shown.values())
     return shown.get(name) or setting or (elsewhere.pop() if len(elsewhere) == 1 else None)

@@ -47,7 +47,7 @@ class Result:
     def cost(self) -> Measure:
         return self.task.cost(self.trained.metric, self.truth, self.scores)
 
-    def among(self, other: "Result") -> "Result":
+    def among(self, other: Result) -> Result:
         """On the rows that `other` held out too, in the order of the source."""
         rows, at, _ = np.intersect1d(self.rows, other.rows, return_indices=True)
         return replace(

@@ -70,7 +70,7 @@ class Input(Encoding):
         return 256
 
     @property
-    def plain(self) -> "Input":
+    def plain(self) -> Input:
         """The input without a pretrained encoder."""
         return self
 
@@ -82,6 +82,6 @@ class Input(Encoding):
         """For each row, the ways in which it is unlike anything seen in training."""
         return [[] for _ in range(rows.height)]
 
-    def keeping(self, views: Collection[str]) -> "Input":
+    def keeping(self, views: Collection[str]) -> Input:
         """The input without the heavy parts that these views do not need."""
         return self

@@ -33,7 +33,7 @@ def read_image(content: bytes) -> Image.Image:
         picture = _plain_colours(picture)
     except Image.DecompressionBombError:
         raise UnreadableError(f"it has more than {MOST_PIXELS:,} pixels") from None
-    except (OSError, ValueError, SyntaxError, EOFError):
+    except OSError, ValueError, SyntaxError, EOFError:
         raise UnreadableError("it is not a whole image in a known format") from None
     if (excess := min(picture.size) / SHORT_SIDE) > 1:
         size = round(picture.width / excess), round(picture.height / excess)

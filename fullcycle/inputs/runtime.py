@@ -51,7 +51,7 @@ class Runner:
             {name: values[start : start + _SHARE_ROWS] for name, values in feed.items()}
             for start in range(0, rows, _SHARE_ROWS)
         ]
-        with ThreadPoolExecutor(os.cpu_count()) as threads:
+        with ThreadPoolExecutor(os.process_cpu_count()) as threads:
             results = threads.map(partial(self._session.run, self._outputs), shares)
             return [np.concatenate(parts) for parts in zip(*results, strict=True)]
 

@@ -127,7 +127,7 @@ class Table(Input):
     @cached_property
     def _usual_range(self) -> np.ndarray:
         """A number is far out when it misses the training range by more than its width."""
-        limits = []
+        limits: list[np.ndarray] = []
         for number in self.numbers:
             width = np.inf if number.part else number.high - number.low
             ends = np.array([number.low - width, number.high + width])

@@ -18,7 +18,7 @@ class Evidence:
     found: list[Finding] = field(default_factory=list)
     cleared: list[Key] = field(default_factory=list)
 
-    def __add__(self, other: "Evidence") -> "Evidence":
+    def __add__(self, other: Evidence) -> Evidence:
         return Evidence(self.found + other.found, self.cleared + other.cleared)
 
 

@@ -8,7 +8,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from typing import Any, Self, TypeVar, get_args
+from typing import Any, Self, get_args
 
 from pydantic import TypeAdapter
 
@@ -33,7 +33,6 @@ CREATE TABLE IF NOT EXISTS state (name TEXT PRIMARY KEY, value TEXT);
 PRAGMA user_version = {FORMAT};
 COMMIT;
 """
-R = TypeVar("R", bound=Record)
 
 
 class History:
@@ -118,7 +117,7 @@ class History:
             alert.model_dump_json(),
         )
 
-    def recall(self, name: str, default: R) -> R:
+    def recall[R: Record](self, name: str, default: R) -> R:
         found = self.query("SELECT value FROM state WHERE name = ?", name)
         return type(default).model_validate_json(found[0][0]) if found else default
 

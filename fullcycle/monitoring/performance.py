@@ -34,7 +34,7 @@ class Level(Record):
             error, freedom = blocked
         return cls(value=measure.value, error=error, freedom=freedom)
 
-    def p_above(self, other: "Level") -> float:
+    def p_above(self, other: Level) -> float:
         error = np.hypot(self.error, other.error) or 1e-12
         return float(stdtr(min(self.freedom, other.freedom), (other.value - self.value) / error))
 
@@ -86,13 +86,13 @@ class Standard(Record):
         error = np.mean([each.high - each.low for each in estimates]) / 4 / np.sqrt(len(estimates))
         return self._fall(task, Level(value=value, error=error, freedom=rows), rows)
 
-    def falls(self, task: Task, now: "Standard", rows: int) -> Iterator[Change]:
+    def falls(self, task: Task, now: Standard, rows: int) -> Iterator[Change]:
         if now.score and (change := self._fall(task, now.score, rows)):
             yield change
         size = now.loss.value / max(self.loss.value, 1e-9) - 1
         yield Change(LOSS, self.loss.value, now.loss.value, rows, size, now.loss.p_above(self.loss))
 
-    def biases_of(self, task: Task, now: "Standard", rows: int) -> Iterator[Change]:
+    def biases_of(self, task: Task, now: Standard, rows: int) -> Iterator[Change]:
         """Each output's bias. Its size is in standard deviations of the truth."""
         for name, old, new, spread in zip(
             task.outputs, self.biases, now.biases, self.spreads, strict=True

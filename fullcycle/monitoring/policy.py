@@ -22,7 +22,7 @@ class LastRetraining(Record):
     """The version that was live before it."""
 
     @classmethod
-    def of(cls, history: History) -> "LastRetraining":
+    def of(cls, history: History) -> LastRetraining:
         return history.recall("retraining", cls())
 
     def save(self, history: History) -> None:

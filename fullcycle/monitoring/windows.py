@@ -68,7 +68,7 @@ def _end(rows: pl.DataFrame, size: int | timedelta, sampled: int) -> int | None:
     enough = sampled or _room(rows)
     if isinstance(size, timedelta):
         periods = times // (size // timedelta(microseconds=1))
-        enough = np.flatnonzero(periods > periods[0]).min(initial=enough)
+        enough = int(np.flatnonzero(periods > periods[0]).min(initial=enough))
     elif not sampled:
         enough = min(size, enough)
     # A batch stays whole: part of a sorted file is no sample of it.

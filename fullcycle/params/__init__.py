@@ -45,7 +45,7 @@ class Params(Section):
     variable `FULLCYCLE_CLUSTER` overrides it, and 0 turns it off."""
 
     @classmethod
-    def parse(cls, given: Any, origin: str = "params.yaml") -> "Params":
+    def parse(cls, given: Any, origin: str = "params.yaml") -> Params:
         if isinstance(given, dict):
             given = {name: value for name, value in given.items() if name != OWN_SECTION}
         try:

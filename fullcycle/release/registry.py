@@ -171,6 +171,6 @@ class ExportedRegistry(Registry):
 def signed(reason: str) -> dict[str, Any]:
     try:
         user = getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have no name
+    except KeyError, OSError:  # a container's user may have no name
         user = "unknown"
     return {"reason": reason, "by": user, "at": datetime.now(UTC)}

@@ -42,7 +42,7 @@ class TradeOff(Record):
     gap: float
     score: float | None
 
-    def change_from(self, before: "TradeOff", metric: str) -> str:
+    def change_from(self, before: TradeOff, metric: str) -> str:
         gap = f"the gap from {figure(before.gap)} to {figure(self.gap)}"
         if before.score is None or self.score is None:
             return gap

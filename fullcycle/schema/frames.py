@@ -37,7 +37,7 @@ def as_frame(table: Any) -> pl.DataFrame:
             values = values.astype(object).map(str, na_action="ignore").astype("string")
         try:
             columns[name] = pl.from_pandas(values)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             columns[name] = pl.from_pandas(values.astype("string"))
     return pl.DataFrame(columns)
 

@@ -13,7 +13,7 @@ class Limited(NamedTuple):
     lows: np.ndarray
     highs: np.ndarray
 
-    def take(self, positions: np.ndarray) -> "Limited":
+    def take(self, positions: np.ndarray) -> Limited:
         return Limited(*(part[positions] for part in self))
 
 

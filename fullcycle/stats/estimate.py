@@ -11,7 +11,7 @@ class Estimate(Record):
     def __str__(self) -> str:
         return f"{figure(self.value)} ({figure(self.low)} to {figure(self.high)})"
 
-    def __neg__(self) -> "Estimate":
+    def __neg__(self) -> Estimate:
         return Estimate(value=-self.value, low=-self.high, high=-self.low)
 
     def in_percent(self) -> str:

@@ -18,10 +18,10 @@ class Measure:
     value: float
     influence: np.ndarray
 
-    def __sub__(self, other: "Measure") -> "Measure":
+    def __sub__(self, other: Measure) -> Measure:
         return Measure(self.value - other.value, self.influence - other.influence)
 
-    def __mul__(self, factor: float) -> "Measure":
+    def __mul__(self, factor: float) -> Measure:
         return Measure(self.value * factor, self.influence * factor)
 
     def standard_error(self, units: np.ndarray | None = None) -> tuple[float, int]:

@@ -58,11 +58,11 @@ class Examples(Mapping[str, Any]):
         """What a learner aims at: the truth, standardised if it is a number."""
         return self.pool_goal[self.index]
 
-    def take(self, index: np.ndarray) -> "Examples":
+    def take(self, index: np.ndarray) -> Examples:
         """Other rows of the same pool."""
         return replace(self, index=index)
 
-    def mapped(self, function: Callable[["Examples"], list[np.ndarray]]) -> list[np.ndarray]:
+    def mapped(self, function: Callable[[Examples], list[np.ndarray]]) -> list[np.ndarray]:
         """The function's arrays for all rows, made in parts so that its own copies stay small."""
         if self.rows <= PART_ROWS:
             return function(self)
@@ -74,7 +74,7 @@ class Examples(Mapping[str, Any]):
                 array[start : start + PART_ROWS] = part
         return whole
 
-    def sample(self, most: int) -> "Examples":
+    def sample(self, most: int) -> Examples:
         if self.rows <= most:
             return self
         return self.take(np.sort(np.random.default_rng(0).choice(self.index, most, replace=False)))

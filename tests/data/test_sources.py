@@ -11,6 +11,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from polars.testing import assert_frame_equal
 from xlsxwriter import Workbook
@@ -59,6 +60,7 @@ SOURCES = {
     "a.xlsx": lambda path: CLEAN.write_excel(path, position="B3"),
     "a [1].CSV": CLEAN.write_csv,
     "a.csv.gz": lambda path: path.write_bytes(gzip.compress(TEXT)),
+    "a.csv.zst": lambda path: path.write_bytes(pa.compress(TEXT, "zstd", asbytes=True)),
     "a.csv.bz2": lambda path: path.write_bytes(bz2.compress(TEXT)),
     "a.csv.xz": lambda path: path.write_bytes(lzma.compress(TEXT)),
     "a.zip": partial(write_archive, form="zip"),

@@ -37,7 +37,7 @@ class Judge:
         min_rows: int,
         tallies: list[Tally],
         risks: tuple[float, float],
-    ) -> "Judge":
+    ) -> Judge:
         large = sum(_pairs(tally.evidence >= min_rows) for tally in tallies)
         small = sum(_pairs(tally.rows > 0) for tally in tallies) - large
         return cls(rule, tolerance, min_rows, risks[0] / max(large, 1), risks[1] / max(small, 1))

@@ -71,7 +71,7 @@ class Partition:
         codes = names.to_physical().to_numpy().astype(np.int64)
         return cls([grouping.column], names.unique().sort().to_list(), codes)
 
-    def crossed(self, other: "Partition") -> "Partition":
+    def crossed(self, other: Partition) -> Partition:
         width = len(other.names)
         cells, codes = np.unique(self.codes * width + other.codes, return_inverse=True)
         names = [self.names[cell // width] + JOINER + other.names[cell % width] for cell in cells]

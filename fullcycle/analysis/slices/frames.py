@@ -33,7 +33,7 @@ def find_slices(
 def _sizes(rows: pl.DataFrame, errors: Any) -> np.ndarray:
     try:
         sizes = _one_for_each(rows, errors, "errors").astype(np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise FullcycleError(
             "errors must be true or false, or numbers, with none missing. "
             "Pass `labels != predictions`, or a loss for each row."

@@ -144,7 +144,7 @@ class _Search:
         return met == len(rule)
 
     def condition(self, number: int) -> Condition:
-        offset = self.offsets[column := self.column[number]]
+        offset = self.offsets[column := int(self.column[number])]
         start, stop = int(self.starts[number] - offset), int(self.stops[number] - offset)
         return self.columns[column].condition(start, stop)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise, starmap
 from typing import Self
 
 import numpy as np
@@ -57,7 +58,7 @@ class Script:
         )
 
     def steps(self) -> Iterator[slice]:
-        return map(slice, [0, *self.ends], self.ends)
+        return starmap(slice, pairwise([0, *self.ends]))
 
 
 def _read(source: str, workspace: Workspace, schema: Schema) -> pl.DataFrame:

@@ -81,7 +81,7 @@ class Reference(Record):
         counts = {n: np.bincount(codes[n], minlength=len(bins[n].counts)).tolist() for n in codes}
         if sampled := [name for name in codes if len(codes[name]) < len(columns[name])]:
             binned = ((bins[name], columns[name]) for name in sampled)
-            whole = spread(_count, binned, threads=os.cpu_count() or 1)
+            whole = spread(_count, binned, threads=os.process_cpu_count() or 1)
             counts.update(zip(sampled, (each for _, each in whole), strict=True))
         if self.pairs and codes.keys() >= self.pairs.halves.keys():
             counts[JOINT] = self.pairs.count(codes).tolist()

@@ -27,7 +27,7 @@ class Shift:
     where: int = 0
     """For a joint shift, which pair of columns."""
 
-    def among(self, columns: int) -> "Shift":
+    def among(self, columns: int) -> Shift:
         return replace(self, p_value=min(float(self.p_value) * columns, 1))
 
     def matters(self, min_shift: float) -> bool:

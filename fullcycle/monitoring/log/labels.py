@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -88,6 +89,5 @@ def _store(database: Database, matched: pl.DataFrame, last: int) -> None:
 
 
 def _among(database: Database, query: str, values: Sequence[object]) -> Iterator[Any]:
-    for first in range(0, len(values), 500):
-        some = values[first : first + 500]
+    for some in batched(values, 500, strict=False):
         yield from database.query(f"{query} IN ({', '.join('?' * len(some))})", *some)

@@ -36,7 +36,7 @@ class Logged:
     rival_scores: np.ndarray | None = None
 
     @classmethod
-    def nothing(cls, cursor: int) -> "Logged":
+    def nothing(cls, cursor: int) -> Logged:
         return cls(pl.DataFrame(), np.empty((0, 0)), cursor)
 
 

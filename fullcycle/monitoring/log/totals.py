@@ -25,7 +25,7 @@ def add_to_totals(database: Database, version: int, at: np.ndarray, latency: np.
         bands = np.where(np.isnan(latency), 0, np.searchsorted(_EDGES, latency) + 1)
         cells = Counter(((at // _MINUTE).astype(np.int64) * 100 + bands).tolist())
     else:
-        cells = Counter(map(_cell, at.tolist(), latency.tolist()))
+        cells = Counter(map(_cell, at.tolist(), latency.tolist(), strict=True))
     database.for_each(
         _ADD,
         [

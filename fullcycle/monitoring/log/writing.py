@@ -38,7 +38,7 @@ class Ids:
     size: int
 
     @classmethod
-    def fresh(cls, start: int, size: int) -> "Ids":
+    def fresh(cls, start: int, size: int) -> Ids:
         # The letter keeps a spreadsheet from reading an id as a number or a date.
         return cls("p" + secrets.token_hex(6), start, size)
 

@@ -51,11 +51,11 @@ class Exam:
         """The same exam with other scores, or with one row of scores for all."""
         return replace(self, scores=np.broadcast_to(scores, self.scores.shape))
 
-    def beats(self, rival: "Exam", margin: float = 0) -> bool:
+    def beats(self, rival: Exam, margin: float = 0) -> bool:
         """Whether its cost is clearly below the rival's, raised by a share of `margin`."""
         return p_above_zero(rival.cost * (1 + margin) - self.cost, self.clusters) < RISK
 
-    def outscores(self, rival: "Exam", by: float = 0) -> bool:
+    def outscores(self, rival: Exam, by: float = 0) -> bool:
         """Whether it is clearly ahead in the metric itself, by more than an amount."""
         own, other = (e.task.measure(self.metric, e.truth, e.scores) for e in (self, rival))
         if not (own and other):
