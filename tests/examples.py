@@ -26,7 +26,7 @@ def tone(hertz, rate=RATE, seconds=0.25):
 
 
 def table(a, b, rng):
-    day = np.datetime64("2024-01-01") + rng.integers(300)
+    day = np.datetime64("2024-01-01") + np.timedelta64(rng.integers(300), "D")
     return {
         "size": None if rng.random() < 0.05 else round(2.5 * a + rng.normal(), 3),
         "weight": round(1.5 * (a + b) + rng.normal(), 3),

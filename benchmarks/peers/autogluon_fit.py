@@ -1,5 +1,5 @@
 # /// script
-# requires-python = "==3.11.*"
+# requires-python = "==3.14.*"
 # dependencies = ["autogluon.tabular[lightgbm,catboost,xgboost]==1.6.3"]
 # ///
 """AutoGluon's default preset with a 60 s limit. Arguments: train, test, target, metric."""

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = "==3.11.*"
+# requires-python = "==3.14.*"
 # dependencies = [
 #   "bentoml==1.4.40", "lightgbm", "pandas", "scikit-learn",
 #   "filelock", "onnxruntime", "polars", "python-dateutil", "ruamel.yaml",

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = "==3.11.*"
+# requires-python = "==3.14.*"
 # dependencies = ["cleanlab==2.9.*"]
 # ///
 """cleanlab's default filter. Argument: an .npz of labels and held-out scores."""

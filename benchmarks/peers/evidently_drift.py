@@ -1,5 +1,5 @@
 # /// script
-# requires-python = "==3.11.*"
+# requires-python = "==3.14.*"
 # dependencies = ["evidently==0.7.23", "pandas<3", "pyarrow"]
 # ///
 """Evidently's drift preset. Arguments: Parquet files of the reference, and of each window."""

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = "==3.11.*"
+# requires-python = "==3.14.*"
 # dependencies = ["fairlearn==0.15.*"]
 # ///
 """MetricFrame with intervals. Arguments: a table with `label` and `prediction`, then resamples."""

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = "==3.11.*"
+# requires-python = "==3.14.*"
 # dependencies = ["fairlearn==0.15.*"]
 # ///
 """ThresholdOptimizer for equalized odds. Each argument is a file of held-out and test scores."""

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = "==3.11.*"
+# requires-python = "==3.14.*"
 # dependencies = ["flaml[automl]==2.8.*", "pandas<3"]
 # ///
 """FLAML's defaults for 60 s on a classification. Arguments: train, test, target."""

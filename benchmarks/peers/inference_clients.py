@@ -1,5 +1,5 @@
 # /// script
-# requires-python = "==3.11.*"
+# requires-python = "==3.14.*"
 # dependencies = ["kserve", "mlflow-skinny", "pandas", "scipy", "tritonclient[http]"]
 # ///
 """Asks a server through KServe's, Triton's and MLflow's own clients. Arguments: port, name, CSV."""

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = "==3.11.*"
+# requires-python = "==3.14.*"
 # dependencies = ["mlflow==3.19.*", "lightgbm", "pandas", "scikit-learn"]
 # ///
 """Saves the pipeline of pipeline.py as the MLflow model `model`. Arguments: train, target."""

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = "==3.11.*"
+# requires-python = "==3.14.*"
 # dependencies = ["nannyml==0.13.1", "statsmodels", "scikit-learn<1.8", "pyarrow"]
 # ///
 """NannyML. Arguments: `drift` or `estimate`, then Parquet files of reference and current rows."""

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = "==3.11.*"
+# requires-python = "==3.14.*"
 # dependencies = ["sliceline==0.3.*", "pandas<3", "pyarrow"]
 # ///
 """sliceline on ten bins of each number, with up to three conditions. Argument: a Parquet file."""

@@ -1,5 +1,5 @@
 # /// script
-# requires-python = "==3.11.*"
+# requires-python = "==3.14.*"
 # dependencies = ["zenml[local]==0.98.*"]
 # ///
 """Nine trivial ZenML steps in a chain. Argument: the folder for its store."""

@@ -60,7 +60,7 @@ def analyse(pages=500):
     rng = np.random.default_rng(0)
     _, _, characters, digits = zip(*(render(rng) for _ in range(30)), strict=True)
     examples = [features(each) for line in characters for each in line]
-    model = LogisticRegression(C=3).fit(examples, list("".join(digits)))
+    model = LogisticRegression(alpha=0.3).fit(examples, list("".join(digits)))
 
     images, lines, characters, digits = zip(*(render(rng) for _ in range(pages)), strict=True)
     return fullcycle.ceiling_analysis(

@@ -153,7 +153,7 @@ class Sqlite(Database):
     def _connect(self) -> sqlite3.Connection:
         if not self.path.exists():
             self._create()
-        connection = sqlite3.connect(self.path, _PATIENCE_SECONDS, isolation_level=None)
+        connection = sqlite3.connect(self.path, timeout=_PATIENCE_SECONDS, isolation_level=None)
         # A commit then outlives the process without waiting for the disk.
         connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON")
         # A checkpoint does wait for it, so they are kept to one commit in a thousand or so.

@@ -73,6 +73,8 @@ class LinearLearner(Learner):
     def _solve(self, *arguments: Any) -> tuple[np.ndarray, ...]:
         # Dev rows judge the fit, whether or not the solver ran to its own tolerance.
         with one_thread(), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            # On text, the solvers that replace it take 5 to 100 times as long.
+            warnings.filterwarnings("ignore", "The solver 'liblinear' was deprecated")
             return self._weights(*arguments)
 
     def _weights(self, matrix: Any, goal: np.ndarray, strength: float) -> tuple[np.ndarray, ...]:
@@ -101,9 +103,9 @@ class LinearLearner(Learner):
             estimator = Lasso(strength / len(labels)) if lasso else Ridge(strength)
         elif lasso:
             solver = "saga" if self.link is SOFTMAX else "liblinear"
-            estimator = LogisticRegression(C=1 / strength, l1_ratio=1, solver=solver, tol=1e-3)
+            estimator = LogisticRegression(alpha=strength, l1_ratio=1, solver=solver, tol=1e-3)
         else:
-            estimator = LogisticRegression(C=1 / strength, max_iter=200)
+            estimator = LogisticRegression(alpha=strength, max_iter=200)
         return estimator.set_params(random_state=seed).fit(matrix, labels)
 
 
