@@ -29,7 +29,7 @@ def misspell(words: list[str], context: Context) -> list[str]:
         if (length := len(word.rstrip())) > 2:
             at = context.rng.integers(1, length - 1)
             first, second = word[at], word[at + 1]
-            slip = context.rng.choice([second, first * 2 + second, second + first])
+            slip = str(context.rng.choice([second, first * 2 + second, second + first]))
             words[position] = word[:at] + slip + word[at + 2 :]
     return words
 

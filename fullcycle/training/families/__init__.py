@@ -1,5 +1,6 @@
 """Model families. Each module has `learners(problem)`, and is imported only when it is tried."""
 
+import warnings
 from importlib import import_module
 
 from fullcycle.training.problem import Learner, Problem
@@ -17,5 +18,7 @@ FAMILIES = {
 
 def family_learners(family: str, problem: Problem) -> list[Learner]:
     if ":" in family:
-        return [import_module("fullcycle.training.families.own").own_learner(family, problem)]
+        with warnings.catch_warnings(action="ignore"):  # skl2onnx imports what is deprecated
+            own = import_module("fullcycle.training.families.own")
+        return [own.own_learner(family, problem)]
     return import_module(FAMILIES[family]).learners(problem)
