@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sysconfig
+from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import numpy as np
 import polars as pl
 from ruamel.yaml import YAML
 
+from fullcycle.cli.app import build_app
 from fullcycle.stages.graph import STAGES
 from fullcycle.stages.runner import run_stage
 from fullcycle.workspace import Workspace
@@ -54,7 +56,9 @@ class Project:
         if isinstance(data, pl.DataFrame):
             data.write_csv(root / "data.csv")
             data = root / "data.csv"
-        command("fullcycle", "init", root, "--data", data, *options, cwd=root)
+        words = ["init", root, "--data", data, *options]
+        with chdir(root):  # in this process, which has made the imports already
+            build_app("init")(list(map(str, words)), standalone_mode=False)
         return cls(root)
 
     @property

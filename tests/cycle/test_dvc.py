@@ -112,7 +112,9 @@ def hosts_reached(tmp_path_factory, monkeypatch):
 def test_run_follows_the_graph_with_the_users_stages_agrees_with_dvc_and_stays_on_loopback(
     deployed, tmp_path, hosts_reached
 ):
-    project = Project.init(tmp_path, customers(), "--target", "churned", "--sensitive", "gender")
+    customers().write_csv(tmp_path / "data.csv")
+    project, options = Project(tmp_path), ["--target", "churned", "--sensitive", "gender"]
+    project.fullcycle("init", ".", "--data", "data.csv", *options)
     graph = project.root / "dvc.yaml"
     own = "  mine:\n    cmd: cp reports/metrics.json mine.json\n    deps: [reports/metrics.json]\n"
     graph.write_text(

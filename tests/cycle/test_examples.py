@@ -16,7 +16,8 @@ LISTED = re.findall(
 @pytest.mark.parametrize(("folder", "line"), LISTED, ids=[folder for folder, _ in LISTED])
 def test_each_example_deploys_as_its_page_says(folder, line, tmp_path):
     project = Project(shutil.copytree(ROOT / "examples" / folder, tmp_path / folder))
-    command(*shlex.split(line), "--effort", "fast", cwd=project.root)
+    quick = ["--effort", "fast", "--set", "analyze.curves=false"]
+    command(*shlex.split(line), *quick, cwd=project.root)
     assert project.run_stages().report("deploy")["decision"] == "promoted"
 
 

@@ -22,6 +22,8 @@ def pair(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(f"{kind}-{task}")
     source = write_rows(folder / "labelled", kind, task)
     options = ["--target", "y", "--effort", "fast", "--set", "train.cnn.epochs=12"]
+    if kind == "image":  # a network's curves take many fits, and have a test of their own
+        options += ["--set", "analyze.curves=false"]
     project = Project.init(folder / "project", source, *options).run_stages()
     return project, write_rows(folder / "new", kind, task, rows=12, seed=1), request.param
 

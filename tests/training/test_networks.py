@@ -4,16 +4,31 @@ import numpy as np
 import polars as pl
 import pytest
 from PIL import Image
+from safetensors.numpy import load_file, save_file
 from sklearn.datasets import load_sample_images
 
 from fullcycle.bundle import Bundle
 from fullcycle.errors import FullcycleError
 from fullcycle.inputs.transfer import Transfer
+from fullcycle.training.transfer.sources import model_file
 from tests import examples
 from tests.training.fitting import fit, schema_of, score, set_up
 from tests.training.test_search import points, saddle
 
-SMALL_RESNET = {"model": "timm/resnet18.a1_in1k"}
+
+@pytest.fixture
+def small_resnet(tmp_path):
+    """The first blocks of a real one, as a local folder. All of it takes a minute to export."""
+    (folder := tmp_path / "resnet").mkdir()
+    config, weights = (
+        model_file("timm/resnet18.a1_in1k", tmp_path, name)
+        for name in ("config.json", "model.safetensors")
+    )
+    (folder / config.name).write_text(config.read_text().replace("224", "64"))
+    early = ("conv1", "bn1", "layer1.0", "layer2.0")
+    kept = {name: each for name, each in load_file(weights).items() if name.startswith(early)}
+    save_file(kept, folder / weights.name)
+    return {"model": str(folder)}
 
 
 def made(kind, task, rows, seed=0):
@@ -76,10 +91,12 @@ def photos(count, seed):
     return pl.DataFrame(records)
 
 
-def test_a_pretrained_image_network_takes_a_head_or_is_fine_tuned(tmp_path, monkeypatch):
+def test_a_pretrained_image_network_takes_a_head_or_is_fine_tuned(
+    small_resnet, tmp_path, monkeypatch
+):
     settings = {
         "models": ["pretrained"],
-        "pretrained": SMALL_RESNET | {"fine_tune": True, "epochs": 2},
+        "pretrained": small_resnet | {"fine_tune": True, "epochs": 2},
     }
     outcome = fit(photos(24, seed=0), settings, cache=tmp_path)
     board = {each.name: each.dev for each in outcome.report.leaderboard}
@@ -90,8 +107,8 @@ def test_a_pretrained_image_network_takes_a_head_or_is_fine_tuned(tmp_path, monk
         Transfer, "_embed", lambda self, rows: embedded.append(rows.height) or embed(self, rows)
     )
     more = pl.concat([photos(24, seed=0), photos(10, seed=1)])
-    setup = set_up(more, {"models": ["pretrained"], "pretrained": SMALL_RESNET}, cache=tmp_path)
-    assert setup.problem.views["embedding"].shape == (34, 512)
+    setup = set_up(more, {"models": ["pretrained"], "pretrained": small_resnet}, cache=tmp_path)
+    assert setup.problem.views["embedding"].shape == (34, 128)
     assert sum(embedded) == 10
 
 
