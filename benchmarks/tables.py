@@ -1,15 +1,24 @@
 """Test loss and training time on tables, beside AutoGluon and FLAML."""
 
+import sys
+from itertools import product
 from statistics import geometric_mean
 
 from benchmarks import datasets
 from benchmarks.comparison import Comparison
-from benchmarks.harness import print_table, read_report, run_peer
-from benchmarks.projects import run_stages, table_files, table_project, time_stage
+from benchmarks.harness import print_table, read_report, run_peer, timed
+from benchmarks.projects import run_stages, table_files, table_project
 from fullcycle.project.settings import SettingsFile
 
 PEER, EFFORTS = "AutoGluon 1.6", ("balanced", "best")
 MEASURES = {"loss": "Test loss", "seconds": "Seconds"}
+# As for the peers, the clock starts once the package and scikit-learn are imported.
+TRAIN = """
+import sys, time, fullcycle.cli, fullcycle.stages.train, sklearn.linear_model
+sys.argv[1:], start = ["stage", "train"], time.perf_counter()
+fullcycle.cli.main()
+print(time.perf_counter() - start)
+"""
 
 
 def ours(root, metric, effort):
@@ -17,9 +26,11 @@ def ours(root, metric, effort):
     settings.set("train.effort", effort)
     (root / "params.yaml").write_text(settings.text())
     run_stages(root, "augment")
-    seconds = time_stage(root, "train")
+    whole, printed = timed(sys.executable, "-c", TRAIN, cwd=root)
+    seconds = float(printed.split()[-1])
     run_stages(root, "evaluate")
-    return {"loss": read_report(root, "evaluate")["test"][metric], "seconds": seconds}
+    loss = read_report(root, "evaluate")["test"][metric]
+    return {"loss": loss, "seconds": seconds, "with imports": whole}
 
 
 def fits(table):
@@ -31,10 +42,11 @@ def fits(table):
 
 def versus(data):
     every = {load.__name__: fits(load(data)) for load in datasets.TUNING + datasets.UNSEEN}
+    shown = [(PEER, key) for key in MEASURES] + list(product(EFFORTS, [*MEASURES, "with imports"]))
     print_table(
-        ["Table", *(f"{tool}: {key}" for tool in (PEER, *EFFORTS) for key in MEASURES)],
+        ["Table", *(f"{tool}: {key}" for tool, key in shown)],
         (
-            [name, *(f"{fit[key]:.5g}" for fit in each.values() for key in MEASURES)]
+            [name, *(f"{each[tool][key]:.5g}" for tool, key in shown)]
             for name, each in every.items()
         ),
     )
