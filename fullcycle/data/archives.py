@@ -1,23 +1,41 @@
 """Lists the files in a zip or tar archive."""
 
 import lzma
+import re
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, Self
 
 from fullcycle.data import address, limits
 from fullcycle.errors import FullcycleError
 
 Open = Callable[[], Any]
-DAMAGE = (
-    *(OSError, EOFError, RuntimeError),
+DAMAGE: tuple[type[Exception], ...] = (
+    *(OSError, EOFError, RuntimeError, UnicodeDecodeError),
     *(zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
 )
+with suppress(ImportError):  # Python may be built without it
+    from compression.zstd import ZstdError
+
+    DAMAGE += (ZstdError,)
+
+
+class _Header(tarfile.TarInfo):
+    """tarfile takes a header that is damaged or missing for the end of the archive."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.HeaderError as error:
+            if isinstance(error, tarfile.EOFHeaderError):  # type: ignore[attr-defined]
+                raise
+            raise tarfile.ReadError(f"it is damaged or cut short ({error})") from None
 
 
 @contextmanager
@@ -36,8 +54,9 @@ def members(path: Path, where: str) -> Iterator[Iterator[tuple[str, Open]]]:
         packed, unpacked = path.stat().st_size, 0
         for stored, size, open_member in found:
             limits.check_size(unpacked := unpacked + size, packed, where)
-            if not address.is_stray(PurePath(name := stored.replace("\\", "/"))):
-                yield name.removeprefix("./"), open_member
+            name = re.sub(r"^(\.{0,2}/)+", "", stored.replace("\\", "/"))  # as tar and unzip do
+            if not (name.endswith("/") or address.is_stray(PurePath(name))):
+                yield name, open_member
 
     with unpacking(where):
         if path.suffix.lower() == ".zip":
@@ -45,6 +64,6 @@ def members(path: Path, where: str) -> Iterator[Iterator[tuple[str, Open]]]:
                 files = (each for each in zipped.infolist() if not each.is_dir())
                 yield wanted((f.filename, f.file_size, partial(zipped.open, f)) for f in files)
         else:
-            with tarfile.open(path) as tar:
+            with tarfile.open(path, tarinfo=_Header) as tar:
                 entries = (each for each in tar if each.isfile())
                 yield wanted((f.name, f.size, partial(tar.extractfile, f)) for f in entries)
