@@ -19,10 +19,8 @@ from fullcycle.data.formats import READERS
 from fullcycle.data.media.files import is_archive, kind_of
 from fullcycle.errors import FullcycleError, suggestion
 
-Named = tuple[Path, str]
-"""A local file, and what to call it in messages."""
 Placed = tuple[Path, str, PurePath]
-"""The same, and where in the source it lies."""
+"""A local file, what to call it in messages, and where in the source it lies."""
 
 _DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
     ".gz": gzip.open,
@@ -32,6 +30,7 @@ _DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
     ".zst": lambda path: pa.input_stream(str(path), compression="zstd"),
 }
 _ARCHIVES = (".zip", ".tar")
+_MOST_LAYERS = 4  # an archive can hold itself
 _BLOCK = 2**20
 _WEB = ("http://", "https://")
 
@@ -49,7 +48,7 @@ def files_of(source: str, home: Path) -> Iterator[Placed]:
         raise FullcycleError(f"There is no file at {path}. {hint}".strip())
     for file in _tables_among(files):
         place = file.relative_to(home) if file.is_relative_to(home) else file
-        yield from ((*each, place) for each in _unpacked(file, file.name))
+        yield from _unpacked(file, file.name, place)
 
 
 @contextmanager
@@ -117,32 +116,35 @@ def _downloaded(source: str) -> Iterator[Placed]:
         if not paths:
             raise FullcycleError(f"There is no file at {source}.")
         for each in _tables_among(paths):
-            name = Path(urlsplit(each).path).name or "download"
+            name = Path(urlsplit(each).path if url.startswith(_WEB) else each).name or "download"
             where = source if len(paths) == 1 else name
             with system.open(each, block_size=0 if each == url else None) as stream:
                 copy = _copy(stream, Path(folder, name), None, where)
-            yield from ((*one, PurePath(each)) for one in _unpacked(copy, where))
+            yield from _unpacked(copy, where, PurePath(each))
             copy.unlink()
 
 
-def _unpacked(file: Path, where: str) -> Iterator[Named]:
+def _unpacked(
+    file: Path, where: str, place: PurePath, outer: tuple[int, ...] = ()
+) -> Iterator[Placed]:
+    """`outer` has the size of each layer around the file. The outermost sets the limit."""
     suffix = file.suffix.lower()
-    if suffix not in _DECOMPRESSORS and suffix not in _ARCHIVES:
-        yield file, where
+    if suffix not in (*_DECOMPRESSORS, *_ARCHIVES) or len(outer) == _MOST_LAYERS:
+        yield file, where, place
         return
-    size = file.stat().st_size
+    sizes = (*outer, file.stat().st_size)
     with archives.unpacking(where), TemporaryDirectory() as folder:
         if suffix in _DECOMPRESSORS:
             inner = Path(folder, file.stem + ".tar" * (suffix == ".tgz"))
             with _DECOMPRESSORS[suffix](file) as stream:
-                _copy(stream, inner, size, where)
-            yield from _unpacked(inner, where) if inner.suffix == ".tar" else [(inner, where)]
+                _copy(stream, inner, sizes[0], where)
+            yield from _unpacked(inner, where, place, sizes)
             return
         with archives.members(file, where) as members:
             for name in _tables_among(openers := dict(members)):
                 with openers[name]() as stream:
-                    copy = _copy(stream, Path(folder, Path(name).name), size, where)
-                yield copy, f"{name} in {where}"
+                    copy = _copy(stream, Path(folder, Path(name).name), sizes[0], where)
+                yield from _unpacked(copy, f"{name} in {where}", place / name, sizes)
                 copy.unlink()
 
 

@@ -5,7 +5,9 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import tarfile
 import threading
+import zipfile
 from contextlib import closing
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -163,6 +165,35 @@ def test_limits(tmp_path, monkeypatch):
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(TEXT)[:-99])
     with pytest.raises(FullcycleError, match="could not be unpacked"):
         collected(tmp_path, None, source="a.csv.gz")
+
+
+def test_an_archive_is_read_as_the_folder_that_it_holds(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as zipped:
+        for year in (2024, 2025):
+            CLEAN.write_parquet(tmp_path / "part")
+            zipped.write(tmp_path / "part", f"year={year}/part.parquet")
+    assert set(read("a.zip", tmp_path)["year"]) == {"2024", "2025"}
+    with zipfile.ZipFile(tmp_path / "b.zip", "w") as zipped:
+        zipped.writestr("../exports/1.csv", TEXT)
+        zipped.writestr("2.csv.gz", gzip.compress(TEXT))
+    assert read("b.zip", tmp_path).height == 2 * CLEAN.height
+
+
+def test_a_damaged_archive_is_never_read_in_part(tmp_path):
+    write_archive(tmp_path / "a.tar", "tar")
+    with tarfile.open(tmp_path / "a.tar") as tar:
+        last = tar.getmembers()[-1].offset
+    whole = (tmp_path / "a.tar").read_bytes()
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as zipped:
+        zipped.writestr("é.csv", TEXT)
+    for name, content in (
+        ("a.tar", whole[:last]),
+        ("a.tar", whole[:last] + b"?" + whole[last + 1 :]),
+        ("a.zip", (tmp_path / "a.zip").read_bytes().replace("é".encode(), b"\xff\xfe")),
+    ):
+        (tmp_path / name).write_bytes(content)
+        with pytest.raises(FullcycleError, match="could not be unpacked"):
+            read(name, tmp_path)
 
 
 def test_addresses_are_told_apart_without_heavy_imports():
