@@ -9,8 +9,9 @@ _FORMULA = r"^[\s']*([=@]|[-+].*[^\d.,eE\s+-])"
 
 def inert(cells: pl.Series) -> pl.Series:
     """With an apostrophe before each text that looks like a formula."""
-    if cells.dtype != pl.String:
+    if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return cells
+    cells = cells.cast(pl.String)
     return ("'" + cells).zip_with(cells.str.contains(_FORMULA), cells).alias(cells.name)
 
 

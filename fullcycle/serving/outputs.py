@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby
 from os.path import expandvars
 from pathlib import Path, PurePath
 
@@ -15,6 +15,7 @@ from pyarrow import parquet
 
 from fullcycle.data.address import expand, is_url, local_files
 from fullcycle.data.fetch import hiding_secrets
+from fullcycle.data.frames import stack
 from fullcycle.data.inert_text import inert
 from fullcycle.errors import FullcycleError, listing
 from fullcycle.storage import replacing, scratch_beside
@@ -80,7 +81,7 @@ def _delimited(frames: Frames, path: Path, separator: str) -> None:
     with path.open("wb") as stream:
         for number, frame in enumerate(frames):
             safe = pl.DataFrame([inert(each) for each in frame]).with_columns(
-                pl.col(pl.Binary).bin.encode("base64")
+                pl.col(pl.Binary).bin.encode("base64"), pl.col(pl.Duration).dt.to_string("iso")
             )
             safe.write_csv(stream, separator=separator, include_header=number == 0)
 
@@ -92,6 +93,24 @@ def _lines(frames: Frames, path: Path) -> None:
 
 
 def _parquet(frames: Frames, path: Path) -> None:
+    """A column's type may differ among a source's files. The output is then written twice."""
+    with scratch_beside(path) as folder:
+        folder.mkdir()
+        runs: list[Path] = []
+        shapes = []
+        for schema, alike in groupby(frames, lambda frame: frame.schema):
+            shapes.append(pl.DataFrame(schema=schema))
+            runs.append(folder / str(len(runs)))
+            _uniform_parquet(alike, runs[-1])
+        if len(runs) == 1:
+            runs[0].replace(path)
+            return
+        shape = stack(shapes)
+        batches = (batch for run in runs for batch in parquet.ParquetFile(run).iter_batches())
+        _uniform_parquet((stack([shape, pl.DataFrame(batch)]) for batch in batches), path)
+
+
+def _uniform_parquet(frames: Frames, path: Path) -> None:
     tables = (frame.to_arrow() for frame in frames)
     first = next(tables)
     with parquet.ParquetWriter(path, first.schema, compression="zstd") as writer:

@@ -1,6 +1,6 @@
 import json
 import shutil
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import polars as pl
 import pytest
@@ -12,6 +12,7 @@ from fullcycle.release.registry import Registry
 from fullcycle.serving.batch import Batch
 from fullcycle.serving.job import score_source
 from fullcycle.serving.model import Model
+from fullcycle.serving.outputs import writer_for
 from tests.projects import customers
 
 
@@ -100,6 +101,17 @@ def test_a_misspelt_column_to_leave_out_is_not_logged_instead(project):
     project.set("serve.never_log", ["gendre"])
     refused = project.fullcycle("predict", "data.csv", "-o", "out.csv", ok=False)
     assert "Did you mean 'gender'" in refused.stderr
+
+
+def test_kept_columns_may_have_any_type_and_another_in_each_file(tmp_path):
+    frames = [pl.DataFrame({"id": [1], "note": [None]}), pl.DataFrame({"id": ["b"], "note": [2.5]})]
+    writer_for(out := tmp_path / "out.parquet")(frames)
+    assert pl.read_parquet(out).rows() == [("1", None), ("b", 2.5)]
+    assert list(tmp_path.iterdir()) == [out]
+
+    odd = pl.DataFrame({"wait": [timedelta(1)], "note": pl.Series(["=A1"], dtype=pl.Categorical)})
+    writer_for(out := tmp_path / "out.csv")([odd])
+    assert out.read_text() == "wait,note\nP1D,'=A1\n"
 
 
 def test_the_data_is_never_overwritten(project):
