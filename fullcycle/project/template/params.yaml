@@ -23,7 +23,7 @@ augment:
   rare_share: 0.2             # try oversampling classes below this share of the largest
 train:
   effort: balanced            # fast, balanced or best
-  models: []                  # linear, boosting, forest, mlp, cnn, pretrained; [] chooses
+  models: []                  # linear, boosting, forest, kernel, mlp, cnn, pretrained; [] chooses
   seed: 0
 evaluate:
   confidence: 0.95
