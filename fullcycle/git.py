@@ -17,6 +17,8 @@ def git(folder: Path, *arguments: str) -> str:
     """Returns what it printed."""
     # Stages read the data in the project's own folder, so a clone can do without large files.
     environment = os.environ | {"GIT_LFS_SKIP_SMUDGE": "1"}
+    for name in ("GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"):  # a hook's, for another repository
+        environment.pop(name, None)
     try:
         done = subprocess.run(["git", *arguments], cwd=folder, env=environment, capture_output=True)
     except FileNotFoundError:
