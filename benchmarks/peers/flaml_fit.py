@@ -1,6 +1,6 @@
 # /// script
 # requires-python = "==3.14.*"
-# dependencies = ["flaml[automl]==2.8.*", "pandas<3"]
+# dependencies = ["flaml[automl]==2.8.*", "pandas<3", "scikit-learn<1.10"]
 # ///
 """FLAML's defaults for 60 s on a classification. Arguments: train, test, target."""
 
