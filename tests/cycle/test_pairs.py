@@ -12,6 +12,7 @@ import fullcycle
 from fullcycle.data.sources import read
 from fullcycle.release.registry import Registry
 from fullcycle.serving.app import create_app
+from fullcycle.serving.job import score_source
 from tests.examples import INPUTS, TASKS, write_rows
 from tests.projects import Project
 
@@ -22,7 +23,7 @@ def pair(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(f"{kind}-{task}")
     source = write_rows(folder / "labelled", kind, task)
     options = ["--target", "y", "--effort", "fast", "--set", "train.cnn.epochs=12"]
-    if kind == "image":  # a network's curves take many fits, and have a test of their own
+    if kind in ("image", "audio"):  # their curves take many slow fits
         options += ["--set", "analyze.curves=false"]
     project = Project.init(folder / "project", source, *options).run_stages()
     return project, write_rows(folder / "new", kind, task, rows=12, seed=1), request.param
@@ -44,7 +45,7 @@ def test_the_pair_keeps_the_contract(pair):
         bundle.predict(rows.select("y"))
 
     expected = bundle.predict(rows)["prediction"].to_list()
-    project.fullcycle("predict", source, "-o", "out.parquet")
+    score_source(project.workspace, str(source), str(project.root / "out.parquet"))
     assert pl.read_parquet(project.root / "out.parquet")["prediction"].to_list() == pytest.approx(
         expected
     )
